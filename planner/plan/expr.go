@@ -63,6 +63,13 @@ type Quantified struct {
 	Left, Array Expr
 }
 
+// Let evaluates Value once for each row, and then Body, which reads it as Column. It stands
+// where SQL names a volatile or large operand once and uses it often, as in CASE x WHEN.
+type Let struct {
+	Column      *Column
+	Value, Body Expr
+}
+
 // SubqueryKind says how a subquery's rows become one value.
 type SubqueryKind uint8
 
@@ -89,4 +96,5 @@ func (*Logic) Type() types.Type      { return types.Bool }
 func (e *Case) Type() types.Type     { return e.Else.Type() }
 func (e *Coalesce) Type() types.Type { return e.Args[0].Type() }
 func (*Quantified) Type() types.Type { return types.Bool }
+func (e *Let) Type() types.Type      { return e.Body.Type() }
 func (e *Subquery) Type() types.Type { return e.T }
