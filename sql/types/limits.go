@@ -14,3 +14,13 @@ const (
 	// MaxColumns bounds the columns of a relation or a result, as PostgreSQL does.
 	MaxColumns = 1600
 )
+
+// Limits on single values.
+const (
+	// MaxJSONDepth bounds the nesting of a JSON document, which is walked by recursion.
+	MaxJSONDepth = 512
+	// MaxNumericWeight and MaxNumericScale bound a numeric's digits before and after the point.
+	// They are PostgreSQL's, and so is the error past them: 22003.
+	MaxNumericWeight = 131072
+	MaxNumericScale  = 16383
+)

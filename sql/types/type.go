@@ -52,9 +52,10 @@ var (
 	Date        = Type{Kind: KindDate}
 	Timestamp   = Type{Kind: KindTimestamp}
 	TimestampTZ = Type{Kind: KindTimestampTZ}
-	Interval    = Type{Kind: KindInterval}
 	JSON        = Type{Kind: KindJSON}
 	JSONB       = Type{Kind: KindJSONB}
+	// IntervalType is so named because Interval is its value.
+	IntervalType = Type{Kind: KindInterval}
 )
 
 // ArrayOf returns the array type whose elements are t.
