@@ -28,6 +28,9 @@ type Signature struct {
 	Strict bool
 	// ReturnsSet marks unnest, generate_series and their like.
 	ReturnsSet bool
+	// Overload is the key of the declaration that matched, such as "lpad(text,int4,text?)".
+	// Kernels are registered under it.
+	Overload string
 }
 
 // CastName and AssignName are the Name of explicit and of other casts. They differ only
