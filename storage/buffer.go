@@ -1,0 +1,227 @@
+package storage
+
+import (
+	"slices"
+
+	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage/codec"
+)
+
+// Rows is a batch of a timeline's rows, in any order.
+type Rows struct {
+	// Keys holds each row's key, as bytes that sort in the keys' order.
+	Keys *types.Vector
+	// Times are event times. Arrivals order the rows of one key and time, and with those identify a row.
+	Times, Arrivals []int64
+	// Commits is empty for new rows. Rows derived from old ones keep their commits.
+	Commits []int64
+	Columns []*types.Vector
+}
+
+// buffer gathers a transaction's rows for one timeline, and then yields them sorted, as pages.
+//
+// Keys are numbered as they arrive. Sorting is then a sort of the distinct
+// keys and one counting pass over the rows, which keeps their order in time.
+type buffer struct {
+	keys       codec.Dictionary
+	keyNumbers []int32
+	columns    []types.Vector
+	// disordered says that some row came before the one added ahead of it.
+	disordered bool
+	bytes      int
+	// widest is the most that a row's variable-length values can add up to.
+	widest []uint32
+
+	// order lists the rows as sorted. sortedKeys[i] has those up to keyEnds[i].
+	order      []int32
+	sortedKeys []sortItem
+	keyEnds    []int32
+	// nextRow and nextKey are where the next page starts.
+	nextRow, nextKey int
+	items, scratch   []sortItem
+	positions        []int32
+}
+
+func (b *buffer) reset() {
+	b.keys.Reset()
+	for i := range b.columns {
+		b.columns[i].Reset()
+	}
+	clear(b.widest)
+	b.keyNumbers, b.disordered, b.bytes = b.keyNumbers[:0], false, 0
+}
+
+func (b *buffer) len() int { return len(b.keyNumbers) }
+
+func (b *buffer) add(rows *Rows) {
+	before, added := b.len(), len(rows.Times)
+	if before == 0 {
+		b.columns = resized(b.columns, systemColumns+len(rows.Columns))
+		b.widest = resized(b.widest, len(rows.Columns))
+	}
+	b.keyNumbers = doubled(b.keyNumbers, added)
+	for row := range added {
+		b.keyNumbers = append(b.keyNumbers, b.keys.Number(rows.Keys.Bytes(row)))
+	}
+	b.addInts(timeColumn, rows.Times)
+	b.addInts(arrivalColumn, rows.Arrivals)
+	if commits := &b.columns[commitColumn]; len(rows.Commits) != 0 || len(commits.Ints) != 0 {
+		commits.Ints = padded(commits.Ints, before, Uncommitted)
+		b.addInts(commitColumn, rows.Commits)
+		commits.Ints = padded(commits.Ints, b.len(), Uncommitted)
+	}
+	for i, from := range rows.Columns {
+		to := &b.columns[systemColumns+i]
+		to.Type = from.Type
+		to.Ints, to.Floats = doubled(to.Ints, len(from.Ints)), doubled(to.Floats, len(from.Floats))
+		size := 0
+		for _, span := range from.Spans {
+			size += int(span.Len)
+			b.widest[i] = max(b.widest[i], span.Len)
+		}
+		to.Spans, to.Data = doubled(to.Spans, len(from.Spans)), doubled(to.Data, size)
+		to.AppendRange(from, 0, added)
+	}
+	for row := max(before, 1); row < b.len() && !b.disordered; row++ {
+		b.disordered = b.before(int32(row), int32(row-1))
+	}
+	b.bytes = b.keys.Size() + 8*b.len()
+	for i := range b.columns {
+		b.bytes += b.columns[i].Size()
+	}
+}
+
+func (b *buffer) addInts(column int, values []int64) {
+	ints := &b.columns[column].Ints
+	*ints = append(doubled(*ints, len(values)), values...)
+}
+
+func (b *buffer) before(x, y int32) bool {
+	times, arrivals := b.columns[timeColumn].Ints, b.columns[arrivalColumn].Ints
+	return times[x] < times[y] || times[x] == times[y] && arrivals[x] < arrivals[y]
+}
+
+// sort readies the buffer to yield pages.
+func (b *buffer) sort() {
+	keys := b.keys.Values.Len()
+	b.sortedKeys, b.scratch = resized(b.sortedKeys, keys), resized(b.scratch, keys)
+	sortKeys(&b.keys.Values, b.sortedKeys, b.scratch)
+
+	b.positions, b.keyEnds, b.order = resized(b.positions, keys), resized(b.keyEnds, keys), resized(b.order, b.len())
+	clear(b.positions)
+	for _, number := range b.keyNumbers {
+		b.positions[number]++
+	}
+	var start int32
+	for i, key := range b.sortedKeys {
+		b.positions[key.id], start = start, start+b.positions[key.id]
+		b.keyEnds[i] = start
+	}
+	for row, number := range b.keyNumbers {
+		b.order[b.positions[number]] = int32(row)
+		b.positions[number]++
+	}
+	if b.disordered {
+		start = 0
+		for _, end := range b.keyEnds {
+			if end-start > 1 {
+				b.sortByTime(b.order[start:end])
+			}
+			start = end
+		}
+	}
+	b.nextRow, b.nextKey = 0, 0
+}
+
+func (b *buffer) sortByTime(rows []int32) {
+	times, arrivals := b.columns[timeColumn].Ints, b.columns[arrivalColumn].Ints
+	b.items, b.scratch = resized(b.items, len(rows)), resized(b.scratch, len(rows))
+	items := b.items
+	for i, row := range rows {
+		items[i] = sortItem{signedRank(times[row]), row}
+	}
+	radixSort(items, b.scratch)
+	eachTie(items, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			items[i].rank = signedRank(arrivals[items[i].id])
+		}
+		radixSort(items[lo:hi], b.scratch[lo:hi])
+	})
+	for i, item := range items {
+		rows[i] = item.id
+	}
+}
+
+func (b *buffer) columnCount() int { return len(b.columns) }
+
+func (b *buffer) fill(p *Page) (more bool, err error) {
+	rows := b.order[b.nextRow:min(b.nextRow+pageRows, len(b.order))]
+	rows = rows[:b.fitting(rows)]
+	end := b.nextRow + len(rows)
+	for row := b.nextRow; row < end; {
+		p.addKey(b.keys.Values.Bytes(int(b.sortedKeys[b.nextKey].id)), row-b.nextRow)
+		if row = int(b.keyEnds[b.nextKey]); row <= end {
+			b.nextKey++
+		}
+	}
+	for i := range b.columns {
+		if from, to := &b.columns[i], &p.columns[i].vector; from.Len() > 0 {
+			if i >= systemColumns {
+				to.Type = from.Type
+			}
+			to.AppendRows(from, rows)
+		}
+	}
+	p.seal()
+	b.nextRow = end
+	return end < len(b.order), nil
+}
+
+// fitting returns how many of rows go in one page.
+func (b *buffer) fitting(rows []int32) int {
+	size := 0
+	for _, width := range b.widest {
+		size += int(width)
+	}
+	if size*len(rows) <= pageBytes {
+		return len(rows)
+	}
+	size = 0
+	for count, row := range rows {
+		if size >= pageBytes {
+			return count
+		}
+		for i, width := range b.widest {
+			if width > 0 {
+				size += int(b.columns[systemColumns+i].Spans[row].Len)
+			}
+		}
+	}
+	return len(rows)
+}
+
+// doubled makes room for n more. Growing by a quarter, as append does, would copy a large buffer five times over.
+func doubled[T any](s []T, n int) []T {
+	if cap(s)-len(s) >= n {
+		return s
+	}
+	return slices.Grow(s, max(n, len(s)))
+}
+
+func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+func padded(s []int64, n int, value int64) []int64 {
+	for len(s) < n {
+		s = append(s, value)
+	}
+	return s
+}
+
+// capacity returns the memory kept for variable-length values.
+func (b *buffer) capacity() int {
+	size := cap(b.keys.Values.Data)
+	for i := range b.columns {
+		size += cap(b.columns[i].Data)
+	}
+	return size
+}

@@ -1,0 +1,169 @@
+// Package commitlog is an append-only log of records, in numbered segment files.
+//
+// Each record is synced before the next is written. So only the last can be torn
+// by a crash, and a bad record with a good one after it is corruption.
+package commitlog
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/lookbackdb/lookback/storage/disk"
+)
+
+const (
+	// headerBytes holds the payload's length, its checksum, and a checksum of those two and the offset.
+	headerBytes = 12
+	// growBytes of zeros are written ahead of the records. A sync inside them changes
+	// no file metadata, and so costs one disk write instead of three.
+	growBytes = 256 << 10
+)
+
+// Log is the open end of the log. One goroutine at a time may use it.
+type Log struct {
+	dir            string
+	segment        uint64
+	file           *os.File
+	end, allocated int64
+	buffer         []byte
+	// broken is the failed write after which the file's contents are unknown.
+	broken error
+}
+
+// Open replays the records from segment first on, then starts a new segment.
+// A record passed to replay stays valid afterwards.
+func Open(dir string, first uint64, replay func(record []byte) error) (*Log, error) {
+	if err := disk.MakeDir(dir); err != nil {
+		return nil, disk.Failure("create the log", err)
+	}
+	if err := RemoveBefore(dir, first); err != nil {
+		return nil, err
+	}
+	segments, err := listSegments(dir)
+	if err != nil {
+		return nil, err
+	}
+	for i, segment := range segments {
+		if want := first + uint64(i); segment != want {
+			return nil, disk.Corrupt("log segment %s is missing", segmentPath(dir, want))
+		}
+		if err := replaySegment(segmentPath(dir, segment), i == len(segments)-1, replay); err != nil {
+			return nil, err
+		}
+	}
+	l := &Log{dir: dir}
+	return l, l.start(first + uint64(len(segments)))
+}
+
+func (l *Log) start(segment uint64) error {
+	file, err := os.OpenFile(segmentPath(l.dir, segment), os.O_WRONLY|os.O_CREATE, disk.FileMode)
+	if err != nil {
+		return disk.Failure("start a log segment", err)
+	}
+	if err := disk.SyncDir(l.dir); err != nil {
+		return disk.Failure("start a log segment", errors.Join(err, file.Close()))
+	}
+	l.segment, l.file, l.end, l.allocated = segment, file, 0, 0
+	return nil
+}
+
+// Rotate starts a new segment and returns its number.
+func (l *Log) Rotate() (uint64, error) {
+	if l.broken != nil {
+		return 0, l.broken
+	}
+	old := l.file
+	if err := l.start(l.segment + 1); err != nil {
+		return 0, err
+	}
+	return l.segment, disk.Failure("close a log segment", old.Close())
+}
+
+// Append writes the parts as one record, which is durable when it returns nil.
+func (l *Log) Append(parts ...[]byte) error {
+	if l.broken != nil {
+		return l.broken
+	}
+	record := append(l.buffer[:0], make([]byte, headerBytes)...)
+	for _, part := range parts {
+		record = append(record, part...)
+	}
+	if cap(record) <= 4*growBytes {
+		l.buffer = record
+	}
+	binary.LittleEndian.PutUint32(record, uint32(len(record)-headerBytes))
+	binary.LittleEndian.PutUint32(record[4:], disk.Checksum(record[headerBytes:]))
+	binary.LittleEndian.PutUint32(record[8:], headerChecksum(record, l.end))
+	if err := l.reserve(int64(len(record))); err != nil {
+		return err
+	}
+	_, err := l.file.WriteAt(record, l.end)
+	if err == nil {
+		err = disk.SyncData(l.file)
+	}
+	if err != nil {
+		// The kernel may have dropped the dirty pages, so a later sync would prove nothing.
+		l.broken = disk.Failure("write the log; writes are stopped until the server restarts", err)
+		return l.broken
+	}
+	l.end += int64(len(record))
+	return nil
+}
+
+// reserve meets a full disk before any of the record is written, which keeps that failure harmless.
+func (l *Log) reserve(size int64) error {
+	if l.end+size <= l.allocated {
+		return nil
+	}
+	if err := disk.CheckRoom(l.dir); err != nil {
+		return err
+	}
+	zeros := make([]byte, l.end+size+growBytes-l.allocated)
+	if _, err := l.file.WriteAt(zeros, l.allocated); err != nil {
+		return disk.Failure("extend the log", err)
+	}
+	l.allocated += int64(len(zeros))
+	return nil
+}
+
+// Close closes the current segment.
+func (l *Log) Close() error { return l.file.Close() }
+
+// RemoveBefore deletes the segments numbered below first.
+func RemoveBefore(dir string, first uint64) error {
+	segments, err := listSegments(dir)
+	for _, segment := range segments {
+		if segment < first {
+			err = errors.Join(err, disk.Failure("remove a log segment", os.Remove(segmentPath(dir, segment))))
+		}
+	}
+	return err
+}
+
+const segmentName = "%016x.log"
+
+func segmentPath(dir string, segment uint64) string {
+	return filepath.Join(dir, fmt.Sprintf(segmentName, segment))
+}
+
+func listSegments(dir string) ([]uint64, error) {
+	entries, err := os.ReadDir(dir)
+	var segments []uint64
+	for _, entry := range entries {
+		var segment uint64
+		if _, err := fmt.Sscanf(entry.Name(), segmentName, &segment); err == nil {
+			segments = append(segments, segment)
+		}
+	}
+	slices.Sort(segments)
+	return slices.Compact(segments), disk.Failure("list the log", err)
+}
+
+// headerChecksum includes the offset, so that a user's bytes inside a torn record do not pass for a record.
+func headerChecksum(header []byte, offset int64) uint32 {
+	return disk.Checksum(header[:8]) ^ uint32(offset)
+}

@@ -1,0 +1,116 @@
+// Package disk holds the file operations that durability rests on.
+package disk
+
+import (
+	"errors"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/lookbackdb/lookback/sql/types"
+)
+
+// Only the server's user may read the store.
+const (
+	DirMode  = 0o700
+	FileMode = 0o600
+)
+
+// reserveBytes is kept free, because Badger maps sparse files and a write to one on a full disk is SIGBUS.
+const reserveBytes = 192 << 20
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// Checksum returns the CRC-32C of the parts, one after another.
+func Checksum(parts ...[]byte) uint32 {
+	var sum uint32
+	for _, part := range parts {
+		sum = crc32.Update(sum, castagnoli, part)
+	}
+	return sum
+}
+
+// Corrupt returns the error for stored bytes that are not what was written.
+func Corrupt(format string, args ...any) *types.Error {
+	return types.Errorf(types.DataCorrupted, format, args...).WithHint("Restore the data folder from a backup.")
+}
+
+// Failure gives an error from the operating system its SQLSTATE. It passes nil through.
+func Failure(doing string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, unix.ENOSPC), errors.Is(err, unix.EDQUOT):
+		return types.Errorf(types.DiskFull, "could not %s: %v", doing, err)
+	}
+	return types.Errorf(types.IOError, "could not %s: %v", doing, err)
+}
+
+// CheckRoom fails if the disk that holds dir is down to its reserve.
+func CheckRoom(dir string) error {
+	var stat unix.Statfs_t
+	if err := unix.Statfs(dir, &stat); err != nil {
+		return Failure("measure free disk space", err)
+	}
+	if free := stat.Bavail * uint64(stat.Bsize); free < reserveBytes {
+		return types.Errorf(types.DiskFull, "the disk has %d MiB free, and writes need %d MiB", free>>20, reserveBytes>>20).
+			WithHint("Free some space. Writes resume by themselves.")
+	}
+	return nil
+}
+
+// SyncDir makes the creation, renaming and removal of a folder's files durable.
+func SyncDir(dir string) error {
+	f, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Sync(), f.Close())
+}
+
+// MakeDir creates a folder, durably, unless it exists.
+func MakeDir(dir string) error {
+	if err := os.MkdirAll(dir, DirMode); err != nil {
+		return err
+	}
+	return SyncDir(filepath.Dir(filepath.Clean(dir)))
+}
+
+// TemporarySuffix ends the name of a file that ReplaceFile has not finished.
+const TemporarySuffix = ".tmp"
+
+// ReplaceFile gives a file new contents, durably. A crash leaves the old contents or the new.
+func ReplaceFile(path string, data []byte) error {
+	f, err := os.OpenFile(path+TemporarySuffix, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, FileMode)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(f.Name(), path); err != nil {
+		return err
+	}
+	return SyncDir(filepath.Dir(path))
+}
+
+// ErrLocked says that another process holds the lock.
+var ErrLocked = errors.New("locked by another process")
+
+// LockDir takes a folder for this process until the result is closed or the process ends.
+func LockDir(dir string) (*os.File, error) {
+	f, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
+		if errors.Is(err, unix.EWOULDBLOCK) {
+			err = ErrLocked
+		}
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}

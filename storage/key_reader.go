@@ -1,0 +1,141 @@
+package storage
+
+import (
+	"bytes"
+	"slices"
+)
+
+// KeyReader reads a timeline one key at a time, by Seek or in order by Next. It
+// is reused from read to read, and allocates only when it meets more runs than before.
+type KeyReader struct {
+	runs, tombstones []Piece
+	found            []*Piece
+	// upcoming holds, for Next, each run's next key.
+	upcoming []upcomingKey
+}
+
+type upcomingKey struct {
+	key  []byte
+	done bool
+}
+
+// Open starts a read of the rows that were there as known at a commit.
+func (k *KeyReader) Open(s *Snapshot, id TimelineID, knownAt int64) {
+	k.runs = piecesOf(k.runs, s.runs(id), knownAt)
+	k.tombstones = piecesOf(k.tombstones, s.runs(id.tombstones()), knownAt)
+	k.upcoming = k.upcoming[:0]
+}
+
+func piecesOf(pieces []Piece, runs []*run, knownAt int64) []Piece {
+	pieces = resized(pieces, len(runs))
+	for i, r := range runs {
+		pieces[i].reset(r, knownAt)
+	}
+	return pieces
+}
+
+// Close lets go of the snapshot, so that an idle reader keeps no disk space in use.
+func (k *KeyReader) Close() {
+	for _, pieces := range [...][]Piece{k.runs, k.tombstones} {
+		for i := range pieces {
+			pieces[i].reset(nil, 0)
+		}
+	}
+	clear(k.upcoming)
+}
+
+// Seek returns a key's rows, one piece for each run that has any. They are valid until the next call.
+func (k *KeyReader) Seek(key []byte) ([]*Piece, error) {
+	k.found = k.found[:0]
+	for i := range k.runs {
+		p := &k.runs[i]
+		if err := p.locate(key); err != nil {
+			return nil, err
+		}
+		if p.Lo < p.Hi {
+			k.found = append(k.found, p)
+		}
+	}
+	return k.found, k.markDead(key)
+}
+
+// Next returns the next key and its rows, or no rows at the end. It is not mixed with Seek.
+func (k *KeyReader) Next() (key []byte, pieces []*Piece, err error) {
+	if len(k.upcoming) == 0 {
+		for i := range k.runs {
+			k.upcoming = append(k.upcoming, upcomingKey{key: k.runs[i].run.firstKeys.Bytes(0)})
+		}
+	}
+	k.found = k.found[:0]
+	seen := false
+	for _, next := range k.upcoming {
+		if !next.done && (!seen || bytes.Compare(next.key, key) < 0) {
+			key, seen = next.key, true
+		}
+	}
+	for i, next := range k.upcoming {
+		if p := &k.runs[i]; !next.done && bytes.Equal(next.key, key) {
+			if err := p.locate(key); err != nil {
+				return nil, nil, err
+			}
+			k.found, k.upcoming[i] = append(k.found, p), p.following()
+		}
+	}
+	return key, k.found, k.markDead(key)
+}
+
+// following returns the key after the one just located, whose last page is in hand.
+func (p *Piece) following() upcomingKey {
+	switch {
+	case p.Hi < p.heldHi:
+		return upcomingKey{key: p.held.keys.Bytes(p.held.keyOfRow(int(p.Hi - p.heldLo)))}
+	case p.last+1 < len(p.run.pages):
+		return upcomingKey{key: p.run.firstKeys.Bytes(p.last + 1)}
+	}
+	return upcomingKey{done: true}
+}
+
+// markDead finds the rows of the key's tombstones.
+func (k *KeyReader) markDead(key []byte) error {
+	if len(k.tombstones) == 0 || len(k.found) == 0 {
+		return nil
+	}
+	for i := range k.tombstones {
+		p := &k.tombstones[i]
+		if err := p.locate(key); err != nil {
+			return err
+		}
+		if err := p.visitRows(p.Lo, p.Hi, (*deadMarker)(k)); err != nil {
+			return err
+		}
+	}
+	for _, p := range k.found {
+		slices.Sort(p.dead)
+	}
+	return nil
+}
+
+// deadMarker is the sink for tombstones.
+type deadMarker KeyReader
+
+func (*deadMarker) AddTile([]byte) {}
+
+func (k *deadMarker) AddRows(page *Page, lo, hi int) error {
+	arrivals, err := page.Arrivals()
+	if err != nil {
+		return err
+	}
+	for i := lo; i < hi; i++ {
+		for _, p := range k.found {
+			row, found, err := p.find(page.times[i], arrivals[i])
+			if err != nil {
+				return err
+			}
+			if found {
+				p.dead = append(p.dead, row)
+				break
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+package storage
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/lookbackdb/lookback/storage/codec"
+	"github.com/lookbackdb/lookback/storage/disk"
+)
+
+const (
+	manifestName = "MANIFEST"
+	// manifestTitle is the file's first line, which says in plain text whose folder this is.
+	manifestTitle = "Lookback store, format %d\n"
+	formatVersion = 1
+)
+
+// manifest is the state of the store at the last checkpoint.
+type manifest struct {
+	recordHeader
+	// segment is the first of the log that is still needed.
+	segment uint64
+	schema  []byte
+	// runs keeps alive the bundles that the file names.
+	runs []*run
+}
+
+// writeManifest lists the checkpointed runs of the current snapshot. The caller holds manifestLock.
+func (s *Store) writeManifest() error {
+	m := &s.manifest
+	data := m.append(fmt.Appendf(nil, manifestTitle, formatVersion))
+	data = codec.AppendBytes(binary.AppendUvarint(data, m.segment), m.schema)
+	var listed []*run
+	s.editing.Lock()
+	for _, line := range s.clock.snapshot().timelines {
+		for _, r := range choose(line.runs, func(r *run) bool { return r.checkpointed }) {
+			data = appendRunReference(binary.AppendVarint(data, r.commit), line.id, r)
+			listed = append(listed, r)
+		}
+	}
+	s.editing.Unlock()
+	data = binary.LittleEndian.AppendUint32(data, disk.Checksum(data))
+	if err := disk.ReplaceFile(filepath.Join(s.dir, manifestName), data); err != nil {
+		// Either version may be the one on disk.
+		m.runs = append(m.runs, listed...)
+		return disk.Failure("write the manifest", err)
+	}
+	m.runs = listed
+	return nil
+}
+
+// readManifest loads s.manifest and returns the runs that it lists. In an empty folder it starts a store.
+func (s *Store) readManifest() ([]runReference, error) {
+	path := filepath.Join(s.dir, manifestName)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, s.create()
+	} else if err != nil {
+		return nil, disk.Failure("read the manifest", err)
+	}
+	var version int
+	if _, err := fmt.Sscanf(string(data), manifestTitle, &version); err == nil && version > formatVersion {
+		return nil, fmt.Errorf("%s has format %d, and this program reads up to format %d: upgrade Lookback", s.dir, version, formatVersion)
+	}
+	start, end := bytes.IndexByte(data, '\n')+1, len(data)-4
+	if version != formatVersion || end < start || binary.LittleEndian.Uint32(data[end:]) != disk.Checksum(data[:end]) {
+		return nil, disk.Corrupt("%s is damaged, or is not Lookback's", path)
+	}
+	reader := codec.NewReader(data[start:end])
+	s.manifest = manifest{recordHeader: readRecordHeader(&reader), segment: reader.Uint(), schema: reader.Bytes()}
+	var references []runReference
+	for reader.More() {
+		references = append(references, readRunReference(&reader, reader.Int()))
+	}
+	if err := reader.Err(); err != nil {
+		return nil, disk.Corrupt("could not read %s: %v", path, err)
+	}
+	return references, nil
+}
+
+// create refuses a folder with files in it: they are someone else's, or a store that lost its manifest.
+func (s *Store) create() error {
+	entries, err := os.ReadDir(s.dir)
+	if err != nil {
+		return disk.Failure("read the data folder", err)
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); name != manifestName+disk.TemporarySuffix && name != "lost+found" && name[0] != '.' {
+			return fmt.Errorf("%s holds %s but no %s: choose an empty folder or an existing store", s.dir, name, manifestName)
+		}
+	}
+	s.manifest.segment, s.clock.current = 1, noRuns
+	return s.writeManifest()
+}

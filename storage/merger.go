@@ -1,0 +1,259 @@
+package storage
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/lookbackdb/lookback/sql/types"
+)
+
+// merger interleaves stretches of runs into pages in timeline order. Scans,
+// flushes, merges and backfills are all this, with different rows kept.
+//
+// It moves rows in picks, as many as can come from one page before another run's
+// turn, and then copies each column in one pass over the picks.
+type merger struct {
+	mergeOptions
+	heap   []*cursor
+	picks  []pick
+	picked int
+	size   int
+	// tombstone is the last one passed. It sorts just before the row that it removes.
+	tombstone struct {
+		key                   []byte
+		time, arrival, commit int64
+	}
+}
+
+type mergeOptions struct {
+	// wanted lists the timeline's columns to copy.
+	wanted []int
+	// keep chooses rows by their history, and keepsAll spares asking it about a run. Nil keeps every row.
+	keep     func(commit, removal int64) bool
+	keepsAll func(*run) bool
+	// history asks for the commit and removal columns. A run of commit needs none for rows of that commit.
+	history bool
+	commit  int64
+	cached  bool
+}
+
+// cursor is a position in a stretch of one run.
+type cursor struct {
+	run        *run
+	tombstones bool
+	keepsAll   bool
+	pageNumber int
+	end        int64
+
+	source *source
+	// row is in the page, and has key number keyNumber. The stretch leaves the page at limit.
+	row, limit, keyNumber int
+	key                   []byte
+}
+
+// source is a page with its needed columns at hand.
+type source struct {
+	page *Page
+	visibility
+	arrivals []int64
+	vectors  []*types.Vector
+	wide     bool
+}
+
+type pick struct {
+	from   *source
+	lo, hi int32
+	// removal is set on a single row that met its tombstone.
+	removal int64
+}
+
+// add brings rows [lo, hi) of a run into the merge. Every add comes before the first fill.
+func (m *merger) add(r *run, lo, hi int64, tombstones bool) error {
+	if lo >= hi {
+		return nil
+	}
+	c := &cursor{run: r, tombstones: tombstones, end: hi, keepsAll: m.keep == nil || m.keepsAll(r)}
+	c.pageNumber = r.pageOfRow(lo, 0, len(r.pages)-1)
+	if err := m.load(c, int(lo-r.starts[c.pageNumber])); err != nil {
+		return err
+	}
+	at, _ := slices.BinarySearchFunc(m.heap, c, compareCursors)
+	m.heap = slices.Insert(m.heap, at, c) // a sorted list is a heap
+	return nil
+}
+
+func (m *merger) addWhole(runs []*run, tombstones bool) error {
+	for _, r := range runs {
+		if err := m.add(r, 0, r.rows(), tombstones); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *merger) load(c *cursor, row int) error {
+	read := c.run.peekPage
+	if m.cached {
+		read = c.run.page
+	}
+	p, err := read(c.pageNumber)
+	if err != nil {
+		return err
+	}
+	s := &source{page: p, visibility: visibility{runCommit: c.run.commit}}
+	if s.arrivals, err = p.Arrivals(); err != nil {
+		return err
+	}
+	if m.history || !c.keepsAll || c.tombstones {
+		if s.commits, s.removals, err = p.history(); err != nil {
+			return err
+		}
+	}
+	if !c.tombstones {
+		s.vectors = make([]*types.Vector, len(m.wanted))
+		for i, column := range m.wanted {
+			if s.vectors[i], err = p.Column(column); err != nil {
+				return err
+			}
+			s.wide = s.wide || slices.ContainsFunc(s.vectors[i].Spans, func(span types.Span) bool {
+				return span.Len > pageBytes/pageRows
+			})
+		}
+	}
+	c.source, c.row, c.limit = s, row, int(min(int64(p.Len()), c.end-c.run.starts[c.pageNumber]))
+	c.keyNumber = p.keyOfRow(row)
+	c.key = p.keys.Bytes(c.keyNumber)
+	return nil
+}
+
+func compareCursors(a, b *cursor) int {
+	if order := bytes.Compare(a.key, b.key); order != 0 {
+		return order
+	}
+	return a.compareRow(a.row, b)
+}
+
+// compareRow orders one of c's rows against another cursor at the same key.
+func (c *cursor) compareRow(row int, other *cursor) int {
+	if order := cmp.Compare(c.source.page.times[row], other.source.page.times[other.row]); order != 0 {
+		return order
+	}
+	if order := cmp.Compare(c.source.arrivals[row], other.source.arrivals[other.row]); order != 0 || c.tombstones == other.tombstones {
+		return order
+	}
+	if c.tombstones {
+		return -1
+	}
+	return 1
+}
+
+// turn returns the row at which the first cursor's key ends or another cursor takes over.
+func (m *merger) turn() int {
+	c := m.heap[0]
+	end := min(c.limit, int(c.source.page.starts[c.keyNumber+1]))
+	for _, rival := range m.heap[1:min(3, len(m.heap))] {
+		if c.row+1 < end && c.compareRow(end-1, rival) > 0 && bytes.Equal(c.key, rival.key) {
+			for end = c.row + 1; c.compareRow(end, rival) <= 0; {
+				end++
+			}
+		}
+	}
+	return end
+}
+
+// advance moves the first cursor to a row and restores the heap.
+func (m *merger) advance(row int) error {
+	c := m.heap[0]
+	switch c.row = row; {
+	case row < c.limit:
+		if p := c.source.page; row == int(p.starts[c.keyNumber+1]) {
+			c.keyNumber++
+			c.key = p.keys.Bytes(c.keyNumber)
+		}
+	case c.run.starts[c.pageNumber+1] < c.end:
+		c.pageNumber++
+		if err := m.load(c, 0); err != nil {
+			return err
+		}
+	default:
+		last := len(m.heap) - 1
+		m.heap[0], m.heap[last] = m.heap[last], nil
+		m.heap = m.heap[:last]
+	}
+	heap := m.heap
+	for at := 0; ; {
+		child := 2*at + 1
+		if child+1 < len(heap) && compareCursors(heap[child+1], heap[child]) < 0 {
+			child++
+		}
+		if child >= len(heap) || compareCursors(heap[at], heap[child]) <= 0 {
+			return nil
+		}
+		heap[at], heap[child], at = heap[child], heap[at], child
+	}
+}
+
+func (m *merger) columnCount() int { return systemColumns + len(m.wanted) }
+
+func (m *merger) fill(p *Page) (more bool, err error) {
+	m.picked, m.size = 0, 0
+	for len(m.heap) > 0 && m.picked < pageRows && m.size < pageBytes {
+		c := m.heap[0]
+		end, removal := c.row+1, int64(0)
+		switch t := &m.tombstone; {
+		case c.tombstones:
+			t.key, t.time, t.arrival = c.key, c.source.page.times[c.row], c.source.arrivals[c.row]
+			t.commit = c.source.commit(c.row)
+		case t.commit != 0:
+			if t.arrival == c.source.arrivals[c.row] && t.time == c.source.page.times[c.row] && bytes.Equal(t.key, c.key) {
+				removal = t.commit
+			}
+			t.commit = 0
+			m.take(p, c, end, removal)
+		default:
+			end = m.take(p, c, min(m.turn(), c.row+pageRows-m.picked), 0)
+		}
+		if err := m.advance(end); err != nil {
+			return false, err
+		}
+	}
+	m.copyPicks(p)
+	return len(m.heap) > 0, nil
+}
+
+// take picks the kept rows from a cursor up to end, or until the page is full, and returns where it stopped.
+func (m *merger) take(p *Page, c *cursor, end int, removal int64) int {
+	s := c.source
+	if c.keepsAll && removal == 0 && !s.wide {
+		m.pick(p, c, c.row, end, 0)
+		return end
+	}
+	row := c.row
+	for ; row < end && m.size < pageBytes; row++ {
+		if m.keep != nil && !m.keep(s.commit(row), cmp.Or(s.removal(row), removal)) {
+			continue
+		}
+		m.pick(p, c, row, row+1, removal)
+		for _, v := range s.vectors {
+			if len(v.Spans) > 0 {
+				m.size += int(v.Spans[row].Len)
+			}
+		}
+	}
+	return row
+}
+
+func (m *merger) pick(p *Page, c *cursor, lo, hi int, removal int64) {
+	if m.picked == 0 || !bytes.Equal(c.key, p.keys.Bytes(len(p.starts)-1)) {
+		p.addKey(c.key, m.picked)
+	}
+	m.picked += hi - lo
+	if n := len(m.picks); n > 0 && removal == 0 {
+		if last := &m.picks[n-1]; last.from == c.source && int(last.hi) == lo && last.removal == 0 {
+			last.hi = int32(hi)
+			return
+		}
+	}
+	m.picks = append(m.picks, pick{c.source, int32(lo), int32(hi), removal})
+}

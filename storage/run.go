@@ -1,0 +1,167 @@
+package storage
+
+import (
+	"bytes"
+	"encoding/binary"
+	"sync/atomic"
+
+	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage/blob"
+	"github.com/lookbackdb/lookback/storage/codec"
+	"github.com/lookbackdb/lookback/storage/disk"
+)
+
+// The first byte of a blob's name says what it holds.
+const (
+	indexBlob     = 'I'
+	pageBlob      = 'P'
+	tileIndexBlob = 'D'
+	tileBlockBlob = 'T'
+)
+
+// run is rows of one timeline, sorted by key, event time and arrival, in pages. Its rows
+// never change; only tiles are added. It is either resident in memory or stored in a bundle.
+type run struct {
+	// commit is the latest commit that added or removed a row here. It is
+	// Uncommitted, and the run private, until its transaction commits.
+	commit int64
+	runIndex
+	// pages are always present if the run is resident, and otherwise while cached.
+	pages []atomic.Pointer[Page]
+	tiles atomic.Pointer[map[TileName]*runTiles]
+
+	bundle *blob.Bundle
+	cache  *cache
+	// residentBytes is the memory that a resident run holds.
+	residentBytes int
+
+	// These are guarded by Store.editing.
+	claimed      bool // a merge or flush is replacing the run
+	checkpointed bool // the manifest lists the run
+}
+
+// runIndex finds a row's page without reading any.
+type runIndex struct {
+	// Page i starts at row starts[i], which has firstKeys[i] and firstTimes[i]. One more start ends the run.
+	firstKeys  types.Vector
+	firstTimes []int64
+	starts     []int64
+
+	earliest, latest int64
+	// columns counts a page's columns, the system's included.
+	columns int
+	// removed counts the rows that have a removal.
+	removed int64
+}
+
+func (r *run) rows() int64 { return r.starts[len(r.starts)-1] }
+
+func (r *run) stored() bool { return r.bundle != nil }
+
+func pageName(i int) []byte { return binary.BigEndian.AppendUint32([]byte{pageBlob}, uint32(i)) }
+
+// page returns a page through the cache.
+func (r *run) page(i int) (*Page, error) {
+	if p := r.pages[i].Load(); p != nil {
+		p.touch()
+		return p, nil
+	}
+	p, err := r.peekPage(i)
+	if err == nil && p.cache == nil {
+		admit(r.cache, &r.pages[i], p, &p.cacheEntry, p.size())
+	}
+	return p, err
+}
+
+// peekPage returns a page and leaves the cache as it is, for reads that pass once.
+func (r *run) peekPage(i int) (*Page, error) {
+	if p := r.pages[i].Load(); p != nil {
+		return p, nil
+	}
+	data, err := r.bundle.Get(pageName(i))
+	if err != nil {
+		return nil, err
+	}
+	return decodePage(data)
+}
+
+// pageOfRow returns which of pages first to last holds a row.
+func (r *run) pageOfRow(row int64, first, last int) int {
+	// No page is longer than pageRows, so this guess is never late, and right if all are full.
+	if guess := first + int((row-r.starts[first])/pageRows); row < r.starts[guess+1] {
+		return guess
+	}
+	return first + countUpTo(r.starts[first+1:last+1], row)
+}
+
+// pagesOfKey returns the first and last pages that may hold a key; last is -1 if none does.
+// All that lie between them hold nothing else.
+func (x *runIndex) pagesOfKey(key []byte) (first, last int) {
+	pages := len(x.firstTimes)
+	lo := searchKeys(&x.firstKeys, 0, pages, key)
+	first = max(lo-1, 0)
+	if lo == pages || !bytes.Equal(x.firstKeys.Bytes(lo), key) {
+		return first, lo - 1
+	}
+	for hi := pages; hi-lo > 1; {
+		if mid := int(uint(lo+hi) / 2); bytes.Equal(x.firstKeys.Bytes(mid), key) {
+			lo = mid
+		} else {
+			hi = mid
+		}
+	}
+	return first, lo
+}
+
+func (x *runIndex) addPage(p *Page) {
+	if len(x.starts) == 0 {
+		x.starts, x.columns = append(make([]int64, 0, 2), 0), len(p.columns)
+		x.firstKeys.Type, x.earliest, x.latest = types.Bytea, p.times[0], p.times[0]
+	}
+	x.firstKeys.AppendBytes(p.keys.Bytes(0))
+	x.firstTimes = append(x.firstTimes, p.times[0])
+	x.starts = append(x.starts, x.starts[len(x.starts)-1]+int64(p.Len()))
+	for i, end := range p.starts[1:] {
+		x.earliest, x.latest = min(x.earliest, p.times[p.starts[i]]), max(x.latest, p.times[end-1])
+	}
+	for _, removal := range p.columns[removalColumn].vector.Ints {
+		if removal != 0 {
+			x.removed++
+		}
+	}
+}
+
+func (x *runIndex) encode(e *codec.Encoder) []byte {
+	dst := codec.AppendInts(nil, []int64{int64(len(x.firstTimes)), x.earliest, x.latest, int64(x.columns), x.removed})
+	dst = codec.AppendInts(codec.AppendInts(dst, x.starts), x.firstTimes)
+	for lo := 0; lo < len(x.firstTimes); lo += pageRows {
+		keys := x.firstKeys.Slice(lo, min(lo+pageRows, len(x.firstTimes)))
+		dst = e.AppendVector(dst, &keys)
+	}
+	return dst
+}
+
+// openRun reads the index and the tile indexes of a stored run.
+func openRun(bundle *blob.Bundle, commit int64, c *cache) (*run, error) {
+	data, err := bundle.Get([]byte{indexBlob})
+	if err != nil {
+		return nil, err
+	}
+	reader := codec.NewReader(data)
+	var header [5]int64
+	reader.Ints(header[:])
+	pages := int(header[0])
+	r := &run{commit: commit, bundle: bundle, cache: c, pages: make([]atomic.Pointer[Page], pages)}
+	r.earliest, r.latest, r.columns, r.removed = header[1], header[2], int(header[3]), header[4]
+	r.starts, r.firstTimes = make([]int64, pages+1), make([]int64, pages)
+	reader.Ints(r.starts)
+	reader.Ints(r.firstTimes)
+	for lo := 0; lo < pages && reader.Err() == nil; lo += pageRows {
+		keys := reader.Vector(min(pageRows, pages-lo))
+		r.firstKeys.AppendRange(&keys, 0, keys.Len())
+	}
+	if err := reader.Err(); err != nil {
+		return nil, disk.Corrupt("could not read the index of run %d: %v", bundle.ID(), err)
+	}
+	return r, r.openTiles()
+}

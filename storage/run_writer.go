@@ -1,0 +1,144 @@
+package storage
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/lookbackdb/lookback/storage/blob"
+)
+
+// pageSource yields the pages of a new run in order, filling the empty page that it is given.
+type pageSource interface {
+	columnCount() int
+	fill(p *Page) (more bool, err error)
+}
+
+// runWriter makes a run and its tiles from pages.
+type runWriter struct {
+	run      *run
+	resident []*Page
+	tiles    []*tileBuilder
+
+	blobs   *blob.Writer // nil if the run is resident
+	encoder *pageEncoder
+}
+
+func newRunWriter(r *run, sets []*TileSet) *runWriter {
+	w := &runWriter{run: r}
+	if r.stored() {
+		w.blobs, w.encoder = r.bundle.NewWriter(), new(pageEncoder)
+	}
+	for _, set := range sets {
+		w.tiles = append(w.tiles, &tileBuilder{set: set, writer: w})
+	}
+	return w
+}
+
+// writeRun makes a resident run or, given a bundle, a stored and synced one. It returns nil if there are no rows.
+func (s *Store) writeRun(ctx context.Context, source pageSource, commit int64, sets []*TileSet, bundle *blob.Bundle) (*run, error) {
+	r := &run{commit: commit, bundle: bundle, cache: &s.cache}
+	w := newRunWriter(r, sets)
+	p := newPage(source.columnCount())
+	for more := true; more; {
+		var err error
+		if more, err = source.fill(p); err != nil {
+			return nil, err
+		}
+		if p.Len() == 0 {
+			break
+		}
+		if err := w.addPage(p); err != nil {
+			return nil, err
+		}
+		if r.stored() {
+			p.reset()
+		} else if more {
+			p = newPage(source.columnCount())
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+	if len(r.firstTimes) == 0 {
+		return nil, nil
+	}
+	return r, w.finish()
+}
+
+func (w *runWriter) addPage(p *Page) error {
+	r := w.run
+	number := len(r.firstTimes)
+	r.addPage(p)
+	if err := w.addTiles(p, r.starts[number]); err != nil {
+		return err
+	}
+	if !r.stored() {
+		w.resident = append(w.resident, p)
+		r.residentBytes += p.size()
+		return nil
+	}
+	w.encoder.page = w.encoder.appendPage(w.encoder.page[:0], p)
+	return w.blobs.Put(pageName(number), w.encoder.page)
+}
+
+func (w *runWriter) addTiles(p *Page, start int64) error {
+	for _, builder := range w.tiles {
+		if err := builder.addPage(p, start); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *runWriter) finish() error {
+	r := w.run
+	r.pages = make([]atomic.Pointer[Page], len(r.firstTimes))
+	for i, p := range w.resident {
+		r.pages[i].Store(p)
+	}
+	if r.stored() {
+		if err := w.blobs.Put([]byte{indexBlob}, r.encode(&w.encoder.Encoder)); err != nil {
+			return err
+		}
+	}
+	return w.finishTiles()
+}
+
+func (w *runWriter) finishTiles() error {
+	for _, builder := range w.tiles {
+		if err := builder.finish(); err != nil {
+			return err
+		}
+	}
+	if w.run.stored() {
+		if err := w.blobs.Flush(); err != nil {
+			return err
+		}
+	}
+	for _, builder := range w.tiles {
+		w.run.setTiles(builder.set.Name, builder.tiles)
+	}
+	return nil
+}
+
+// addTiles builds those of sets that a run lacks.
+func (r *run) addTiles(ctx context.Context, sets []*TileSet) error {
+	missing := r.missingTiles(sets)
+	if len(missing) == 0 {
+		return nil
+	}
+	w := newRunWriter(r, missing)
+	for i := range r.pages {
+		p, err := r.peekPage(i)
+		if err == nil {
+			err = w.addTiles(p, r.starts[i])
+		}
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return w.finishTiles()
+}

@@ -1,0 +1,178 @@
+// Package storage keeps timelines: rows ordered by key, event time and arrival, held
+// as immutable runs. docs/storage-format.md describes the files.
+//
+// A transaction writes private runs. Commit records them in the log, by content if they
+// are small and by reference if they were stored, and publishes a new snapshot. A
+// checkpoint stores the resident runs and lists every run in the manifest, after which
+// the log before it is deleted. Merges replace runs with fewer, and change no answer.
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/lookbackdb/lookback/storage/blob"
+	"github.com/lookbackdb/lookback/storage/commitlog"
+	"github.com/lookbackdb/lookback/storage/disk"
+)
+
+// Options configures a store.
+type Options struct {
+	Dir string
+	// Memory is the budget, in bytes, for the cache, resident runs and write buffers together.
+	Memory int64
+	Clock  func() time.Time
+	Logger *slog.Logger
+	// LoadSchema reads what Schema.Encoded wrote, or no bytes for a new store.
+	LoadSchema func(encoded []byte) (Schema, error)
+}
+
+// budget divides Options.Memory.
+type budget struct {
+	cache int
+	// resident is the size at which resident runs are flushed. At twice that, writers wait.
+	resident int
+	// buffer is the size at which one transaction stores its rows, and buffers that at which any does.
+	buffer, buffers int
+	// logged is the largest transaction that goes through the log.
+	logged int
+}
+
+func divide(memory int) budget {
+	return budget{
+		cache:    memory / 2,
+		resident: memory / 16,
+		buffer:   min(memory/10, 96<<20),
+		buffers:  memory / 4,
+		logged:   min(memory/64, 4<<20),
+	}
+}
+
+// Store is an open data folder.
+//
+// Locks are taken in the order flushing, merging, manifestLock, logging, editing, clock.mu.
+// A read takes only the last.
+type Store struct {
+	dir     string
+	dirLock *os.File
+	logger  *slog.Logger
+	budget  budget
+	blobs   *blob.Store
+	cache   cache
+	clock   clock
+	// counter is the last arrival number or relation ID handed out.
+	counter atomic.Int64
+	// buffered is the bytes that all transactions hold in memory.
+	buffered atomic.Int64
+
+	queue commitQueue
+	// logging is held from numbering a commit to publishing it.
+	logging sync.Mutex
+	log     *commitlog.Log
+	// editing is held to derive the next snapshot from the current one.
+	editing sync.Mutex
+	pressure
+
+	manifestLock sync.Mutex
+	manifest     manifest
+
+	// flushing and merging are held for a whole checkpoint and a whole merge of stored runs.
+	flushing, merging    sync.Mutex
+	flushWork, mergeWork signal
+	// nextFold is guarded by merging.
+	nextFold time.Time
+	// garbage says that runs may have become unreachable since the last collection.
+	garbage    atomic.Bool
+	stop       context.CancelFunc
+	background sync.WaitGroup
+}
+
+// Open opens a store, creating it if the folder is absent or empty, and recovers every acknowledged commit.
+func Open(options Options) (*Store, error) {
+	s := &Store{
+		dir: options.Dir, logger: options.Logger, budget: divide(int(options.Memory)),
+		flushWork: make(signal, 1), mergeWork: make(signal, 1),
+	}
+	s.cache.limit = s.budget.cache
+	s.clock.wall = func() int64 { return options.Clock().UnixMicro() }
+	s.relieved = make(chan struct{})
+	if err := disk.MakeDir(s.dir); err != nil {
+		return nil, fmt.Errorf("create the data folder: %w", err)
+	}
+	var err error
+	if s.dirLock, err = disk.LockDir(s.dir); errors.Is(err, disk.ErrLocked) {
+		return nil, fmt.Errorf("another server is using the data folder %s", s.dir)
+	} else if err != nil {
+		return nil, fmt.Errorf("lock the data folder: %w", err)
+	}
+	if err := s.recover(options.LoadSchema); err != nil {
+		return nil, errors.Join(err, s.closeFiles())
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	s.stop = stop
+	s.background.Go(func() { s.work(ctx, "flush", s.flushWork, s.flushIfDue) })
+	s.background.Go(func() { s.work(ctx, "merge", s.mergeWork, s.mergeIfDue) })
+	return s, nil
+}
+
+func (s *Store) logDir() string { return filepath.Join(s.dir, "log") }
+
+// Read returns the latest snapshot and the server's time, in microseconds. It never waits for a write.
+func (s *Store) Read() (snapshot *Snapshot, now int64) { return s.clock.read() }
+
+// Reserve returns the first of n consecutive numbers that no committed row or relation has.
+func (s *Store) Reserve(n int) int64 { return s.counter.Add(int64(n)) - int64(n) + 1 }
+
+// Close stores the resident runs, so that the next Open has nothing to replay. No transaction may be active.
+func (s *Store) Close() error {
+	s.stop()
+	s.background.Wait()
+	return errors.Join(s.checkpoint(context.Background()), s.closeFiles())
+}
+
+func (s *Store) closeFiles() error {
+	var err error
+	if s.log != nil {
+		err = s.log.Close()
+	}
+	if s.blobs != nil {
+		err = errors.Join(err, s.blobs.Close())
+	}
+	return errors.Join(err, s.dirLock.Close())
+}
+
+// signal wakes a background goroutine. Raising it twice is the same as once.
+type signal chan struct{}
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+// work runs a background job when signalled, and now and then in case it failed or fell due by the time.
+func (s *Store) work(ctx context.Context, name string, wake signal, job func(context.Context) error) {
+	const retryAfter = 2 * time.Second
+	ticker := time.NewTicker(retryAfter)
+	defer ticker.Stop()
+	for ctx.Err() == nil {
+		wakeNext := wake
+		if err := job(ctx); err != nil && ctx.Err() == nil {
+			s.logger.Error("background work failed and will be retried", "job", name, "error", err)
+			wakeNext = nil
+		}
+		select {
+		case <-wakeNext:
+		case <-ticker.C:
+		case <-ctx.Done():
+		}
+	}
+}
