@@ -1,0 +1,95 @@
+// Package spill keeps the memory of queries within a budget. Operators claim
+// memory from a Pool, and rows that do not fit go to a Spool or a Sorter, which
+// hold them in temporary files.
+package spill
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/lookbackdb/lookback/sql/types"
+)
+
+// Pool is the memory that all the queries of a server share. It is safe for concurrent use.
+type Pool struct {
+	capacity, share int64
+	used            atomic.Int64
+}
+
+// NewPool returns a pool of capacity bytes. An operator that can spill does so once it holds
+// more than share or the pool is used up. One that cannot may take whatever is free.
+func NewPool(capacity, share int64) *Pool { return &Pool{capacity: capacity, share: share} }
+
+// Used returns the bytes that are claimed.
+func (p *Pool) Used() int64 { return p.used.Load() }
+
+// Workspace is one execution's access to memory and disk.
+type Workspace struct {
+	// Pool is nil for no limit.
+	Pool *Pool
+	// Dir holds the temporary files. If it is empty, the system's folder does.
+	Dir string
+	// Context stops long loops once it is done.
+	Context context.Context
+	// Grown is set once more memory has been claimed than is worth keeping between executions.
+	Grown bool
+	// Spilled counts the bytes written to temporary files.
+	Spilled int64
+}
+
+// freeBytes is what an operator may hold unclaimed. Small queries thus never
+// contend for the pool, and are not failed by the large ones that fill it.
+const freeBytes = 256 << 10
+
+// Claim is the memory that one operator holds. Each call states the new total.
+type Claim struct {
+	Workspace *Workspace
+	bytes     int64
+}
+
+// Try claims memory that can be done without. If it fails, the caller must spill.
+func (c *Claim) Try(bytes int) bool {
+	if pool := c.Workspace.Pool; pool != nil && int64(bytes) > pool.share {
+		c.Workspace.Grown = true
+		return false
+	}
+	return c.resize(int64(bytes))
+}
+
+// Require claims memory for what cannot spill, or fails the query.
+func (c *Claim) Require(bytes int, what string) error {
+	if c.resize(int64(bytes)) {
+		return nil
+	}
+	return OutOfMemory(what)
+}
+
+// Release gives everything back.
+func (c *Claim) Release() {
+	if c.bytes != 0 {
+		c.resize(0)
+	}
+}
+
+func (c *Claim) resize(bytes int64) bool {
+	if bytes <= freeBytes {
+		bytes = 0
+	} else {
+		c.Workspace.Grown = true
+	}
+	if pool, more := c.Workspace.Pool, bytes-c.bytes; pool != nil && more != 0 {
+		if pool.used.Add(more) > pool.capacity && more > 0 {
+			pool.used.Add(-more)
+			return false
+		}
+	}
+	c.bytes = bytes
+	return true
+}
+
+// OutOfMemory is the error for something that can neither fit nor spill.
+func OutOfMemory(what string) error {
+	return types.Errorf(types.OutOfMemory, "out of memory").
+		WithDetail("There is no room for %s, which cannot be written to disk.", what).
+		WithHint("Read fewer rows, or start the server with a larger --memory.")
+}

@@ -1,0 +1,185 @@
+package spill
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/lookbackdb/lookback/exec/vec"
+	"github.com/lookbackdb/lookback/sql/types"
+)
+
+// maxBufferRows keeps one sort in memory short enough for a cancellation to be noticed soon.
+const maxBufferRows = 1 << 23
+
+// Sorter is a stable external sort. Add the rows, call Sort, read them with Next, and then
+// Close it, after which it can be used again. Whenever it is refused memory it sorts
+// the rows that it holds and writes them out, and at the end it merges those spools.
+type Sorter struct {
+	orders  []Order
+	columns []types.Type // the caller's, then the key
+	claim   Claim
+	file    File
+	radix   Radix
+
+	buffer *types.Batch
+	keys   *types.Vector // the buffer's last column
+	order  []int32       // the buffer's rows still to be read
+	spools []*Spool
+	merger *merger
+
+	limit  int
+	cutoff []byte // once set, rows from this key on are not among the first limit
+	fresh  types.Vector
+	rows   []int32
+
+	view, part, out types.Batch
+	lastKeys        *types.Vector
+}
+
+// NewSorter returns a sorter of rows that have the given columns.
+func NewSorter(w *Workspace, columns []types.Type, orders []Order) *Sorter {
+	s := &Sorter{orders: orders, claim: Claim{Workspace: w}, file: File{Workspace: w}}
+	s.columns = append(slices.Clone(columns), types.Bytea)
+	s.buffer, s.view, s.fresh.Type = types.NewBatch(s.columns...), *types.NewBatch(s.columns...), types.Bytea
+	s.keys = s.buffer.Columns[len(columns)]
+	return s
+}
+
+// Limit says that no more than the first n rows will be read before Close, so later ones may be dropped.
+func (s *Sorter) Limit(n int64) {
+	if n <= maxBufferRows {
+		s.limit = int(n)
+	}
+}
+
+// Add takes in a copy of batch. keys has a vector for each Order.
+func (s *Sorter) Add(batch *types.Batch, keys []*types.Vector) error {
+	if s.cutoff != nil {
+		s.addBeforeCutoff(batch, keys)
+	} else {
+		vec.Append(s.buffer.Columns[:len(s.columns)-1], batch.Columns)
+		vec.Reserve(s.keys, batch.Len)
+		AppendKeys(s.keys, keys, s.orders, batch.Len)
+		s.buffer.Len += batch.Len
+	}
+	if s.limit > 0 && s.buffer.Len >= max(2*s.limit, types.BatchRows) {
+		s.trim()
+	}
+	if s.buffer.Len < maxBufferRows && !vec.Full(s.buffer.Columns) &&
+		s.claim.Try(vec.Footprint(s.buffer.Columns)+s.buffer.Len*entryBytes) {
+		return nil
+	}
+	return s.spill()
+}
+
+func (s *Sorter) addBeforeCutoff(batch *types.Batch, keys []*types.Vector) {
+	s.fresh.Reset()
+	AppendKeys(&s.fresh, keys, s.orders, batch.Len)
+	s.rows = s.rows[:0]
+	for row := range batch.Len {
+		if bytes.Compare(s.fresh.Bytes(row), s.cutoff) < 0 {
+			s.rows = append(s.rows, int32(row))
+		}
+	}
+	for i, column := range s.buffer.Columns[:len(s.columns)-1] {
+		column.AppendRows(batch.Columns[i], s.rows)
+	}
+	s.keys.AppendRows(&s.fresh, s.rows)
+	s.buffer.Len += len(s.rows)
+}
+
+func (s *Sorter) trim() {
+	kept := types.NewBatch(s.columns...)
+	kept.AppendRows(s.buffer, s.radix.Sort(s.keys)[:s.limit])
+	s.buffer.Reset()
+	s.buffer.AppendRange(kept, 0, kept.Len)
+	s.cutoff = append(s.cutoff[:0], s.keys.Bytes(s.limit-1)...)
+}
+
+func (s *Sorter) spill() error {
+	s.order = s.radix.Sort(s.keys)
+	spool, err := s.write(s.nextBuffered)
+	s.spools = append(s.spools, spool)
+	s.buffer.Reset()
+	return err
+}
+
+func (s *Sorter) write(next func() (*types.Batch, error)) (*Spool, error) {
+	spool := s.file.NewSpool(s.columns)
+	for {
+		batch, err := next()
+		if err != nil {
+			return nil, err
+		}
+		if batch == nil {
+			return spool, spool.Flush()
+		}
+		if err := spool.Append(batch); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// Sort ends the input.
+func (s *Sorter) Sort() error {
+	if len(s.spools) == 0 {
+		s.order = s.radix.Sort(s.keys)
+		return nil
+	}
+	if err := s.spill(); err != nil {
+		return err
+	}
+	s.buffer, s.radix = types.NewBatch(s.columns...), Radix{}
+	s.keys = s.buffer.Columns[len(s.columns)-1]
+	s.claim.Release()
+	for width := fanIn(s.spools); len(s.spools) > width; {
+		var merged []*Spool
+		for group := range slices.Chunk(s.spools, width) {
+			spool, err := s.write(newMerger(group, s.columns).next)
+			if err != nil {
+				return err
+			}
+			merged = append(merged, spool)
+		}
+		s.spools = merged
+	}
+	s.merger = newMerger(s.spools, s.columns)
+	return nil
+}
+
+// Next returns the next rows in order, borrowed until the next call, or nil at the end.
+func (s *Sorter) Next() (batch *types.Batch, err error) {
+	if s.merger != nil {
+		batch, err = s.merger.next()
+	} else {
+		batch, err = s.nextBuffered()
+	}
+	if batch == nil {
+		return nil, err
+	}
+	last := len(s.columns) - 1
+	s.out.Columns, s.out.Len, s.lastKeys = batch.Columns[:last], batch.Len, batch.Columns[last]
+	return &s.out, nil
+}
+
+// Keys returns, for the rows that Next last returned, bytes that are equal where rows tie.
+func (s *Sorter) Keys() *types.Vector { return s.lastKeys }
+
+func (s *Sorter) nextBuffered() (*types.Batch, error) {
+	if err := s.claim.Workspace.Context.Err(); err != nil || len(s.order) == 0 {
+		return nil, err
+	}
+	s.view.Len = min(len(s.order), types.BatchRows)
+	vec.GatherAll(s.view.Columns, s.buffer.Columns, s.order[:s.view.Len])
+	n := vec.Fit(s.view.Columns, 0, s.view.Len, vec.BatchBytes)
+	s.order = s.order[n:]
+	return vec.Slice(&s.part, &s.view, 0, n), nil
+}
+
+// Close empties the sorter and gives back its memory and its file.
+func (s *Sorter) Close() {
+	s.buffer.Reset()
+	s.order, s.spools, s.merger, s.limit, s.cutoff = nil, nil, nil, 0, nil
+	s.claim.Release()
+	s.file.Close()
+}
