@@ -111,3 +111,8 @@ func (r *arrayReader) next() (e element) {
 	r.rest = r.rest[size:]
 	return e
 }
+
+// ErrArrayTooLong returns the error for an array of more than MaxArrayLength elements.
+func ErrArrayTooLong() error {
+	return Errorf(ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", MaxArrayLength)
+}

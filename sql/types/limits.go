@@ -19,8 +19,32 @@ const (
 const (
 	// MaxJSONDepth bounds the nesting of a JSON document, which is walked by recursion.
 	MaxJSONDepth = 512
+	// MaxArrayLength bounds the elements of an array, which take a bit each if NULL but 9 bytes once unpacked.
+	MaxArrayLength = 8 << 20
 	// MaxNumericWeight and MaxNumericScale bound a numeric's digits before and after the point.
 	// They are PostgreSQL's, and so is the error past them: 22003.
 	MaxNumericWeight = 131072
 	MaxNumericScale  = 16383
+)
+
+// Limits on LIKE and regular expressions.
+const (
+	// MaxPatternBytes bounds a regular expression, and MaxPatternDepth its nested groups, which
+	// are read by recursion. MaxPatternInstructions bounds the memory of its compiled parts.
+	MaxPatternBytes        = 256 << 10
+	MaxPatternDepth        = 100
+	MaxPatternInstructions = 1 << 20
+	// MaxMatchSteps bounds, to a few seconds, the work on one value of a match that takes
+	// quadratic time, since a statement is canceled only between batches.
+	MaxMatchSteps = 1 << 28
+)
+
+// Limits on the options of aggregates. Each bounds the size of a state, and so of a tile.
+const (
+	// MaxAggregateK bounds the k of first_k, last_k and top_k.
+	MaxAggregateK = 10_000
+	// MaxHistogramBounds bounds the buckets of a histogram, which every group holds in full.
+	MaxHistogramBounds = 10_000
+	// MaxCompression bounds a t-digest, which has about four centroids for each unit of it.
+	MaxCompression = 10_000
 )

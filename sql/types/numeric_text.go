@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"strconv"
+	"time"
 )
 
 // ParseDecimal reads a numeric as PostgreSQL does: with an exponent, underscores
@@ -169,3 +170,15 @@ func (d Decimal) Float(bitSize int) (float64, error) {
 
 // Float64 is Float(64).
 func (d Decimal) Float64() (float64, error) { return d.Float(64) }
+
+func parseNumeric(dst *Vector, src []byte, _ *time.Location) error {
+	d, err := ParseDecimal(src)
+	if err != nil {
+		return err
+	}
+	return dst.AppendChecked(d.Append(dst.Data))
+}
+
+func formatNumeric(dst []byte, v *Vector, row int, _ *time.Location) []byte {
+	return DecodeDecimal(v.Bytes(row)).AppendString(dst)
+}

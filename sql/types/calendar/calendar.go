@@ -112,3 +112,12 @@ func Clock(micros int64) (hour, minute, second, micro int64) {
 	seconds := micros / Second
 	return seconds / 3600, seconds / 60 % 60, seconds % 60, micros % Second
 }
+
+// The English names of the months, from January, and of the days, from Sunday.
+var (
+	MonthNames = []string{
+		"January", "February", "March", "April", "May", "June",
+		"July", "August", "September", "October", "November", "December",
+	}
+	DayNames = []string{"Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"}
+)

@@ -88,8 +88,18 @@ func Spells(quoted, text []byte) bool {
 	return len(quoted) >= len(text)+2 && bytes.Equal(Text(quoted), text)
 }
 
-// CompareKeys orders the quoted keys of a jsonb object: shorter first, then by bytes.
-func CompareKeys(a, b []byte) int {
-	a, b = Text(a), Text(b)
-	return cmp.Or(cmp.Compare(len(a), len(b)), bytes.Compare(a, b))
+// CompareNames orders the unquoted keys of a jsonb object: shorter first, then by bytes.
+func CompareNames(a, b []byte) int {
+	if len(a) != len(b) {
+		return cmp.Compare(len(a), len(b))
+	}
+	return bytes.Compare(a, b)
+}
+
+// AppendComma adds what comes before the next member of the open container at the end of dst.
+func AppendComma(dst []byte) []byte {
+	if last := dst[len(dst)-1]; last == '[' || last == '{' {
+		return dst
+	}
+	return append(dst, ", "...)
 }
