@@ -74,6 +74,7 @@ type Nearest struct {
 }
 
 // Aggregate yields Groups and then Calls for each group, or one row if there are no Keys.
+// Groups[i] may be the very *Column that is Keys[i].
 type Aggregate struct {
 	Input  Node
 	Groups []*Column

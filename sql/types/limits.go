@@ -48,3 +48,20 @@ const (
 	// MaxCompression bounds a t-digest, which has about four centroids for each unit of it.
 	MaxCompression = 10_000
 )
+
+// Limits on what a statement may grow into as it is planned.
+const (
+	// MaxParams bounds the n of $n, since the protocol counts parameters in 16 bits.
+	MaxParams = 65535
+	// MaxViewDepth bounds the nesting of plain views, which are bound by recursion.
+	MaxViewDepth = 100
+	// MaxRelations and MaxExpandedExprs bound the relations that a statement reads, and the expressions
+	// that it takes from its views. Views that each read the one before twice double both at each level.
+	MaxRelations     = 2048
+	MaxExpandedExprs = 1 << 20
+	// MaxJoinedRelations and MaxJoinedColumns bound one FROM clause, whose joins each list all the columns before them.
+	MaxJoinedRelations = 256
+	MaxJoinedColumns   = 8192
+	// MaxCalls bounds the aggregates and window functions of one SELECT, each of which is compared with the others.
+	MaxCalls = 4096
+)
