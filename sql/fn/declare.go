@@ -33,7 +33,7 @@ var scalars = table{}
 //
 //	length(text) int4                           a function; a name that is not lower case is an operator
 //	lpad(text, int4, text?) text                ? marks an optional argument
-//	concat(any...) text stable nonstrict        ... takes one or more; the default is immutable and strict
+//	concat(any...) text stable nonstrict        ... takes one or more, ...? any number; the default is immutable and strict
 //	unnest(anyarray) setof anyelement
 //	{+,-}($, $) $ for int2 int4                 see Expand
 //	int4::int8 implicit preserving              a cast: implicit, assignment or explicit

@@ -1,0 +1,20 @@
+package fn
+
+import "github.com/lookbackdb/lookback/sql/types"
+
+func init() {
+	declare(`
+		version() text
+		pg_typeof(any) text nonstrict
+		{current_user,current_role,session_user,user,current_database,current_catalog,current_schema}() text volatile
+		current_setting(text, bool?) text volatile
+		pg_backend_pid() int4 volatile
+	`)
+	forms["pg_typeof"] = func(name string, args []types.Type) (*Signature, error) {
+		sig, err := scalars.resolve(name, args)
+		if err == nil {
+			sig.Args[0] = args[0] // an untyped argument stays so
+		}
+		return sig, err
+	}
+}
