@@ -65,3 +65,29 @@ const (
 	// MaxCalls bounds the aggregates and window functions of one SELECT, each of which is compared with the others.
 	MaxCalls = 4096
 )
+
+// Limits on SQL text.
+const (
+	// MaxTokens bounds the tokens of one text, and so its tree, to a few hundred megabytes.
+	MaxTokens = 8 << 20
+	// MaxQueryTokens bounds one query or expression, which takes ten times more memory a token
+	// than the rows of an INSERT do. It holds an IN list of 200,000 items.
+	MaxQueryTokens = 500_000
+	// MaxTreeDepth bounds brackets, and chains of operators, joins and set operations, so that
+	// a pass may recurse and may look at a node's whole subtree.
+	MaxTreeDepth = 1500
+	// MaxQueryDepth bounds queries inside queries, where a name is looked up at every level.
+	MaxQueryDepth = 100
+	// MaxTerms bounds the terms of one AND or OR and the arms of one CASE, which add no depth
+	// but may be compared in pairs.
+	MaxTerms = 10_000
+	// MaxParameters is the most that the protocol can bind.
+	MaxParameters = 65535
+	// MaxRadixDigits bounds a hexadecimal, octal or binary literal, since turning it into
+	// decimal takes more than linear time.
+	MaxRadixDigits = 10_000
+)
+
+// MaxWindowsPerEvent bounds the windows of an ad hoc HOP that hold one event, since each makes
+// a row. It allows a day that slides by the second. A materialized view makes no such rows.
+const MaxWindowsPerEvent = 100_000
