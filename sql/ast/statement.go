@@ -174,6 +174,9 @@ type Close struct {
 	Name string
 }
 
+// Unlisten is UNLISTEN, which connection pools send. Nothing can listen, so it has nothing to do.
+type Unlisten struct{ At }
+
 // Checkpoint is CHECKPOINT.
 type Checkpoint struct{ At }
 
@@ -207,5 +210,6 @@ func (*Deallocate) statement()     {}
 func (*Declare) statement()        {}
 func (*Fetch) statement()          {}
 func (*Close) statement()          {}
+func (*Unlisten) statement()       {}
 func (*Checkpoint) statement()     {}
 func (*Vacuum) statement()         {}

@@ -81,8 +81,6 @@ const (
 	// MaxTerms bounds the terms of one AND or OR and the arms of one CASE, which add no depth
 	// but may be compared in pairs.
 	MaxTerms = 10_000
-	// MaxParameters is the most that the protocol can bind.
-	MaxParameters = 65535
 	// MaxRadixDigits bounds a hexadecimal, octal or binary literal, since turning it into
 	// decimal takes more than linear time.
 	MaxRadixDigits = 10_000

@@ -1,0 +1,43 @@
+// Package sql turns text in PostgreSQL's dialect into the tree of package ast.
+//
+// There are three steps. Package lex splits the text into tokens. A descent parser reads the
+// statements, and re-spells each query and expression in them for TiDB's parser, which has
+// MySQL's grammar and so is never shown user text; spelling.go has the scheme. TiDB's tree then
+// becomes ours, in convert.go.
+//
+// Every error is a *types.Error. All functions are safe for concurrent use.
+package sql
+
+import "github.com/lookbackdb/lookback/sql/ast"
+
+// Parse reads the statements of a text, leaving out empty ones.
+func Parse(text string) ([]ast.Statement, error) {
+	p := newParser(text)
+	var statements []ast.Statement
+	for !p.atEnd() {
+		if p.accept(";") {
+			continue
+		}
+		statements = append(statements, p.statement())
+		if !p.atStatementEnd() {
+			p.unexpected()
+		}
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	return statements, nil
+}
+
+// ParseExpr reads a text that is one expression.
+func ParseExpr(text string) (ast.Expr, error) {
+	p := newParser(text)
+	expr := p.parseExpr(anyExpr)
+	if !p.atEnd() {
+		p.unexpected()
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	return expr, nil
+}
