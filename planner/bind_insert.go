@@ -1,0 +1,171 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/sql/ast"
+	"github.com/lookbackdb/lookback/sql/fn"
+	"github.com/lookbackdb/lookback/sql/types"
+)
+
+// Insert is a bound INSERT.
+type Insert struct {
+	Facts
+	Target *catalog.Relation
+	// Root yields the rows to write, with each of Target's columns in its place and of its type.
+	Root plan.Node
+	// Returning is nil unless the statement has that clause.
+	Returning *Returning
+}
+
+// BindInsert resolves the names and types in an INSERT.
+func BindInsert(ctx *Context, node *ast.Insert) (*Insert, error) {
+	target, err := ResolveRelation(ctx.Catalog, node.Table.Name)
+	if err != nil {
+		return nil, err
+	}
+	if target.Kind != catalog.Stream && target.Kind != catalog.Table {
+		return nil, types.Errorf(types.WrongObjectType, "cannot insert into %s %q", target.Kind, target.Name).
+			WithHint("Insert into a stream that it reads.")
+	}
+	ordinals, err := ResolveColumns(target, node.Columns)
+	if err != nil {
+		return nil, err
+	}
+	return bindStatement(ctx, func(b *binder) (*Insert, error) {
+		b.noteRelation(target)
+		insert := &inserter{scope: b.rootScope(), node: node, target: target, ordinals: ordinals}
+		rows, err := insert.bindRows()
+		if err != nil {
+			return nil, err
+		}
+		bound := &Insert{Target: target}
+		if bound.Root, err = insert.fillColumns(rows); err != nil {
+			return nil, err
+		}
+		written := b.rowBinder(target, node.Table.Alias.Name)
+		if len(node.Returning) > 0 {
+			if bound.Returning, err = written.Returning(node.Returning); err != nil {
+				return nil, err
+			}
+		}
+		bound.Facts, err = b.finish(bound.Root, written.asNode())
+		return bound, err
+	})
+}
+
+// ResolveColumns returns the positions of the columns that an INSERT or a COPY lists, or of all if it lists none.
+func ResolveColumns(relation *catalog.Relation, names []ast.Ident) ([]int, error) {
+	var ordinals []int
+	for _, name := range names {
+		ordinal := relation.ColumnNamed(name.Name)
+		if ordinal == catalog.NoColumn {
+			return nil, errorAt(name, types.UndefinedColumn, "column %q of relation %q does not exist", name.Name, relation.Name)
+		}
+		if slices.Contains(ordinals, ordinal) {
+			return nil, errorAt(name, types.DuplicateColumn, "column %q specified more than once", name.Name)
+		}
+		ordinals = append(ordinals, ordinal)
+	}
+	if len(names) == 0 {
+		for i := range relation.Columns {
+			ordinals = append(ordinals, i)
+		}
+	}
+	return ordinals, nil
+}
+
+type inserter struct {
+	*scope
+	node   *ast.Insert
+	target *catalog.Relation
+	// ordinals gives the position in the target of each column that the source may supply.
+	ordinals []int
+}
+
+func (in *inserter) column(i int) *catalog.Column { return &in.target.Columns[in.ordinals[i]] }
+
+// bindRows returns the source, with its columns in the types of their targets.
+func (in *inserter) bindRows() (plan.Node, error) {
+	query := in.node.Query
+	if query == nil {
+		return oneRow(), nil
+	}
+	if values, ok := query.Body.(*ast.Values); ok && !isArranged(query) && query.AsOf == nil {
+		rows, err := in.withTables(query.With, func(s *scope) (*result, error) { return in.bindCells(s, values) })
+		if err != nil {
+			return nil, err
+		}
+		return rows.node, nil
+	}
+	rows, err := in.bindOutermost(query, untypedColumns)
+	if err != nil {
+		return nil, err
+	}
+	if err := in.checkWidth(len(rows.fields), func(i int) ast.At { return rows.places[i] }); err != nil {
+		return nil, err
+	}
+	to := make([]types.Type, len(rows.fields))
+	for i, f := range rows.fields {
+		if to[i] = in.column(i).Type; !canCoerce(f.value.Type(), to[i], fn.Assignment) {
+			return nil, errCannotStore(in.column(i), "expression", f.value.Type()).At(rows.places[i].Pos())
+		}
+	}
+	return in.conform(rows, to, fn.Assignment, false)
+}
+
+func (in *inserter) checkWidth(width int, placeOf func(int) ast.At) error {
+	switch {
+	case width > len(in.ordinals):
+		return errorAt(placeOf(len(in.ordinals)), types.SyntaxError, "INSERT has more expressions than target columns")
+	case width < len(in.node.Columns):
+		return errorAt(in.node.Columns[width], types.SyntaxError, "INSERT has more target columns than expressions")
+	}
+	return nil
+}
+
+// bindCells coerces each cell of a VALUES to its target, not to a type that it shares with the other rows.
+func (in *inserter) bindCells(s *scope, node *ast.Values) (*result, error) {
+	if err := checkRowLengths(node); err != nil {
+		return nil, err
+	}
+	width := len(node.Rows[0])
+	if err := in.checkWidth(width, func(i int) ast.At { return startOf(node.Rows[0][i]) }); err != nil {
+		return nil, err
+	}
+	values := &plan.Values{Rows: make([][]plan.Expr, len(node.Rows))}
+	for i := range width {
+		values.Columns = append(values.Columns, &plan.Column{Name: in.column(i).Name, T: in.column(i).Type})
+	}
+	s = s.in(insertClause)
+	for r, row := range node.Rows {
+		values.Rows[r] = make([]plan.Expr, width)
+		for i, cell := range row {
+			var err error
+			if values.Rows[r][i], err = s.bindStoredValue(cell, in.column(i)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return &result{node: values}, nil
+}
+
+// fillColumns puts the source's columns in the target's order, with defaults for those that it lacks.
+func (in *inserter) fillColumns(rows plan.Node) (plan.Node, error) {
+	fields := make([]field, len(in.target.Columns))
+	for i, column := range rows.Output() {
+		fields[in.ordinals[i]].value = column
+	}
+	for i := range fields {
+		column := &in.target.Columns[i]
+		if fields[i].name = column.Name; fields[i].value == nil {
+			var err error
+			if fields[i].value, err = in.bindDefault(column); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return project(rows, fields), nil
+}
