@@ -2,7 +2,11 @@
 // ad hoc grouping all run this one implementation of each.
 package agg
 
-import "github.com/lookbackdb/lookback/sql/types"
+import (
+	"time"
+
+	"github.com/lookbackdb/lookback/sql/types"
+)
 
 // Rows is the input of a state. Any FILTER has been applied; NULLs have not been removed.
 // The memory is borrowed for the length of a call.
@@ -43,10 +47,13 @@ type Func struct {
 	// StateKey is equal for functions that can share a state over the same
 	// input: sum and avg, or all quantiles of one sketch. It names stored tiles.
 	StateKey string
+	// NewState returns an empty state, which shares no scratch memory with the Func.
 	NewState func() State
 	// Finish appends the result to out and leaves the state's meaning unchanged.
 	// now is the time of the read, in microseconds.
 	Finish func(state State, now int64, out *types.Vector) error
 	// TileRows is the fewest rows for which a tile is cheaper than the rows, or 0 if none is.
 	TileRows int
+	// Zone is the time zone in which a JSON result spells a timestamptz. It is UTC until the caller sets it.
+	Zone *time.Location
 }

@@ -1,0 +1,185 @@
+package agg
+
+import (
+	"math"
+	"slices"
+	"unsafe"
+)
+
+// exactDigestRows is the most rows that a digest holds without loss.
+const exactDigestRows = 1000
+
+// centroid stands for a run of sorted rows.
+type centroid struct {
+	// mean is a floatRank.
+	mean, rows int64
+	// mixed says that the rows may differ. If not, the centroid is exact however many it has.
+	mixed bool
+}
+
+// digest is a list of centroids in order of mean.
+type digest struct {
+	centroids []centroid
+	rows      int64
+}
+
+// digestState is a merging t-digest, after Dunning and Ertl, that tells tied rows from blended ones.
+// A centroid at quantile q may blend at most sqrt(q(1-q))/compression of the rows, which by default
+// is 0.5% in the middle and 0.1% at 0.01. That bound is concave, so merged digests keep to it too.
+//
+// Only taking in rows and tiles loses detail, at points set by their counts, so reading changes
+// no later result. It is encoded as the byte 0 and, for each centroid, the eight bytes of its mean
+// and a uvarint of rows<<1 | mixed.
+type digestState struct {
+	// digest.rows includes the pending ranks.
+	digest
+	compression int
+	pending     []int64
+	// intake counts the rows and centroids taken in since the last compression.
+	intake int
+	// incoming is scratch.
+	incoming []centroid
+}
+
+func (s *digestState) Reset() {
+	s.centroids, s.rows, s.pending, s.intake = s.centroids[:0], 0, s.pending[:0], 0
+}
+
+func (s *digestState) maxIntake() int { return max(exactDigestRows+1, 20*s.compression) }
+
+func (s *digestState) Add(rows *Rows, lo, hi int) {
+	for lo < hi {
+		end, before := min(hi, lo+s.maxIntake()-s.intake), len(s.pending)
+		s.pending = appendRanks(s.pending, rows.Args[0], lo, end)
+		s.rows += int64(len(s.pending) - before)
+		s.took(len(s.pending) - before)
+		lo = end
+	}
+}
+
+func (s *digestState) took(count int) {
+	if s.intake += count; s.intake >= s.maxIntake() {
+		s.centroids, s.intake = s.settle().compress(s.centroids[:0], s.compression), 0
+	}
+}
+
+// settle moves the pending ranks among the centroids, with no loss.
+func (s *digestState) settle() digest {
+	slices.Sort(s.pending)
+	s.incoming = s.incoming[:0]
+	for _, rank := range s.pending {
+		s.incoming = append(s.incoming, centroid{mean: rank, rows: 1})
+	}
+	s.pending = s.pending[:0]
+	s.absorb()
+	return s.digest
+}
+
+// absorb merges the incoming centroids into the others, and joins those that are alike.
+func (s *digestState) absorb() {
+	if len(s.incoming) == 0 {
+		return
+	}
+	held := len(s.centroids)
+	all := append(s.centroids, s.incoming...)
+	for i, c := range slices.Backward(s.incoming) {
+		for ; held > 0 && c.before(all[held-1]); held-- {
+			all[held+i] = all[held-1]
+		}
+		all[held+i] = c
+	}
+	s.centroids = all[:1]
+	for _, c := range all[1:] {
+		if last := &s.centroids[len(s.centroids)-1]; last.mean == c.mean && last.mixed == c.mixed {
+			last.rows += c.rows
+		} else {
+			s.centroids = append(s.centroids, c)
+		}
+	}
+}
+
+func (c centroid) before(d centroid) bool {
+	return c.mean < d.mean || c.mean == d.mean && !c.mixed && d.mixed
+}
+
+func (s *digestState) Merge(encoded []byte) {
+	s.incoming = s.incoming[:0]
+	for rest := encoded[1:]; len(rest) != 0; {
+		var mean, packed int64
+		mean, rest = readWord(rest)
+		packed, rest = readCount(rest)
+		s.incoming = append(s.incoming, centroid{mean, packed >> 1, packed&1 != 0})
+		s.rows += packed >> 1
+	}
+	s.absorb()
+	s.took(len(s.incoming))
+}
+
+func (s *digestState) Encode(dst []byte) []byte {
+	settled := s.settle()
+	s.incoming = settled.compress(s.incoming[:0], s.compression)
+	dst = append(dst, 0)
+	for _, c := range s.incoming {
+		packed := c.rows << 1
+		if c.mixed {
+			packed |= 1
+		}
+		dst = appendCount(appendWord(dst, c.mean), packed)
+	}
+	return dst
+}
+
+func (s *digestState) Size() int {
+	return int(unsafe.Sizeof(*s)) + 8*cap(s.pending) + (cap(s.centroids)+cap(s.incoming))*int(unsafe.Sizeof(centroid{}))
+}
+
+// compress appends the centroids to dst, which may share their memory, blending neighbours while
+// they fit. The least and greatest rows, NaN and the infinities are never blended.
+func (d digest) compress(dst []centroid, compression int) []centroid {
+	if d.rows <= exactDigestRows {
+		return append(dst, d.centroids...)
+	}
+	// The bound is squared to spare a root: rows * compression <= sqrt(below * above).
+	open, below := d.centroids[0], int64(0)
+	for _, next := range d.centroids[1:] {
+		rows := open.rows + next.rows
+		size := float64(rows) * float64(compression)
+		lo, hi := rankedFloat(open.mean), rankedFloat(next.mean)
+		if size*size <= float64(below)*float64(d.rows-below-rows) && isFinite(lo) && isFinite(hi) {
+			mean := floatRank(interpolate(lo, hi, float64(next.rows)/float64(rows)))
+			open = centroid{min(max(mean, open.mean), next.mean), rows, true}
+			continue
+		}
+		dst = append(dst, open)
+		open, below = next, below+open.rows
+	}
+	return append(dst, open)
+}
+
+// quantile is percentile_cont, with each mixed centroid known only at its middle row.
+func (d digest) quantile(q float64) float64 {
+	position := float64(q * float64(d.rows-1))
+	var below int64
+	var previous, previousEnd float64
+	for _, c := range d.centroids {
+		value, start, end := rankedFloat(c.mean), float64(below), float64(below+c.rows-1)
+		if c.mixed {
+			start = (start + end) / 2
+			end = start
+		}
+		switch {
+		case position < start && start-previousEnd > 1 && !(isFinite(previous) && isFinite(value)):
+			// The rows of a mixed centroid are finite, whatever lies beside it.
+			if position < float64(below) {
+				return previous
+			}
+			return value
+		case position < start:
+			return interpolate(previous, value, (position-previousEnd)/(start-previousEnd))
+		case position <= end:
+			return interpolate(value, value, position-math.Floor(position))
+		}
+		previous, previousEnd, below = value, end, below+c.rows
+	}
+	return previous
+}
