@@ -7,13 +7,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/lookbackdb/lookback/sql/fn"
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
 func init() {
 	register("encode(bytea, text)", binary(encode))
-	register("decode(text, text)", stateful(func(*fn.Signature) factory { return binary(newDecoder().decode) }))
+	register("decode(text, text)", binary(decode))
 	register("convert_from(bytea, text)\nconvert_to(text, text)", binary(func(_ *call, s, encoding []byte) ([]byte, error) {
 		if !spells(encoding, "utf8") && !spells(encoding, "utf-8") && !spells(encoding, "unicode") {
 			return nil, types.Unsupported("an encoding other than UTF8")
@@ -61,34 +60,16 @@ func encode(c *call, s, format []byte) ([]byte, error) {
 	return nil, errUnknownEncoding(format)
 }
 
-// decoder hands the two formats that bytea's own input has to its parser.
-type decoder struct {
-	parse  types.Parser
-	input  []byte
-	parsed *types.Vector
-}
-
-func newDecoder() *decoder {
-	return &decoder{parse: types.TextParser(types.Bytea), parsed: types.NewVector(types.Bytea)}
-}
-
-func (d *decoder) decode(c *call, s, format []byte) ([]byte, error) {
+func decode(c *call, s, format []byte) ([]byte, error) {
 	switch {
+	case spells(format, "hex"):
+		return types.DecodeHex(c.buffer(), s)
 	case spells(format, "base64"):
 		return decodeBase64(c.buffer(), s)
-	case spells(format, "hex"):
-		d.input = append(append(d.input[:0], `\x`...), s...)
-		s = d.input
-	case !spells(format, "escape"):
-		return nil, errUnknownEncoding(format)
-	case bytes.HasPrefix(s, []byte(`\x`)):
-		return nil, types.Errorf(types.InvalidTextRepresentation, "invalid input syntax for type bytea")
+	case spells(format, "escape"):
+		return types.DecodeEscapes(c.buffer(), s)
 	}
-	d.parsed.Reset()
-	if err := d.parse(d.parsed, s, nil); err != nil {
-		return nil, err
-	}
-	return d.parsed.Bytes(0), nil
+	return nil, errUnknownEncoding(format)
 }
 
 // decodeBase64 differs from package base64 in skipping spaces and in reading on after padding.
