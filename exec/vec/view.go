@@ -103,3 +103,13 @@ func Sequence(rows []int32, lo, hi int) []int32 {
 	}
 	return rows
 }
+
+// Nulls makes view hold n NULLs of type t.
+func Nulls(view *types.Vector, t types.Type, n int) {
+	view.Type, view.Data = t, nil
+	view.Resize(n)
+	view.Nulls = Filled(view.Nulls, n, true)
+	clear(view.Ints)
+	clear(view.Floats)
+	clear(view.Spans)
+}

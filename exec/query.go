@@ -1,0 +1,143 @@
+// Package exec runs read plans as trees of operators that pull batches from one another.
+package exec
+
+import (
+	"context"
+	"time"
+
+	"github.com/lookbackdb/lookback/exec/eval"
+	"github.com/lookbackdb/lookback/exec/scalar"
+	"github.com/lookbackdb/lookback/exec/spill"
+	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/sql/types"
+)
+
+// Execution is what differs from one run of a Query to the next.
+type Execution struct {
+	// Params holds a vector of one row for each parameter. They are borrowed until Close.
+	Params []*types.Vector
+	// Now is the time of the read, in microseconds.
+	Now     int64
+	Zone    *time.Location
+	Session scalar.Session
+	// Pool bounds the memory, unless it is nil.
+	Pool *spill.Pool
+	// SpillDir holds temporary files.
+	SpillDir string
+}
+
+// state is what the operators of one query share.
+type state struct {
+	Execution
+	env       eval.Env
+	workspace spill.Workspace
+
+	// held is the memory of subqueries inside expressions.
+	held      spill.Claim
+	heldBytes int
+	shared    map[plan.Node][]*sharedRows
+	started   []*sharedRows
+	rounds    map[*plan.Previous]*recursive
+	profile   Profile // nil unless asked for
+}
+
+// interrupted returns an error once the query is cancelled. Every loop over batches asks.
+func (q *state) interrupted() error { return q.workspace.Context.Err() }
+
+func (q *state) newClaim() spill.Claim { return spill.Claim{Workspace: &q.workspace} }
+
+func (q *state) reserve(bytes int) error {
+	q.heldBytes += bytes
+	return q.held.Require(q.heldBytes, "the values of a subquery or an array")
+}
+
+// Query runs one plan any number of times, on one goroutine at a time. It keeps its
+// operators between executions, so that a small one allocates nothing. After one that
+// grew large buffers it drops them all, and builds them again when next started.
+type Query struct {
+	state
+	plan    plan.Node
+	root    Operator
+	running bool
+	opened  bool
+	ended   bool
+}
+
+// NewQuery prepares a plan in which every Scan has been lowered.
+func NewQuery(node plan.Node) (*Query, error) { return newQuery(node, nil) }
+
+func newQuery(node plan.Node, profile Profile) (*Query, error) {
+	q := &Query{plan: node}
+	q.profile, q.held, q.env.Reserve = profile, q.newClaim(), q.reserve
+	if err := q.buildRoot(); err != nil {
+		return nil, err
+	}
+	return q, nil
+}
+
+func (q *Query) buildRoot() error {
+	q.shared, q.rounds = nil, nil
+	scope := eval.NewScope(&q.env, nil)
+	scope.Subquery = func(inner *eval.Scope, node plan.Node) (eval.Rows, error) { return q.build(inner, node) }
+	root, err := q.build(scope, q.plan)
+	if err == nil {
+		q.root = root
+	}
+	return err
+}
+
+// Start begins an execution, and ends any that is under way. The work is done by Next.
+func (q *Query) Start(execution Execution) error {
+	q.Close()
+	if q.root == nil {
+		if err := q.buildRoot(); err != nil {
+			return err
+		}
+	}
+	q.Execution, q.running = execution, true
+	q.env.Params, q.env.Now, q.env.Zone, q.env.Session = q.Params, q.Now, q.Zone, q.Session
+	q.env.Begin()
+	q.workspace.Pool, q.workspace.Dir, q.workspace.Spilled = q.Pool, q.SpillDir, 0
+	return nil
+}
+
+// Next returns the next rows, borrowed until the next call or Close. It returns nil at the end and after an error.
+func (q *Query) Next(ctx context.Context) (batch *types.Batch, err error) {
+	if !q.running || q.ended {
+		return nil, nil
+	}
+	q.workspace.Context = ctx
+	if err = ctx.Err(); err == nil && !q.opened {
+		q.opened = true
+		err = q.root.Open()
+	}
+	if err == nil {
+		batch, err = q.root.Next()
+	}
+	if q.ended = batch == nil || err != nil; q.ended {
+		return nil, err
+	}
+	return batch, nil
+}
+
+// Spilled returns the bytes that the last execution wrote to temporary files.
+func (q *Query) Spilled() int64 { return q.workspace.Spilled }
+
+// Close ends the execution, if there is one, and gives back its memory and files.
+func (q *Query) Close() {
+	if !q.running {
+		return
+	}
+	q.root.Close()
+	for _, rows := range q.started {
+		rows.close()
+	}
+	q.held.Release()
+	q.started, q.heldBytes = q.started[:0], 0
+	if q.workspace.Grown || q.env.Grown {
+		q.root, q.shared, q.started, q.rounds = nil, nil, nil, nil
+		q.workspace.Grown, q.env.Grown = false, false
+	}
+	q.Execution, q.env.Params, q.workspace.Context = Execution{}, nil, nil
+	q.running, q.opened, q.ended = false, false, false
+}
