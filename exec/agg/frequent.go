@@ -1,7 +1,6 @@
 package agg
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 
@@ -35,7 +34,7 @@ func (s *tallyState) byFrequency(a, b tallyEntry) int {
 	if a.count != b.count {
 		return cmp.Compare(b.count, a.count)
 	}
-	return bytes.Compare(s.key(a), s.key(b))
+	return s.bySpelling(&a, &b)
 }
 
 // mostFrequent overwrites groups with their first k by frequency. It sorts at most 2k at a time.

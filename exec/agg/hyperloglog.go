@@ -153,7 +153,7 @@ func (s *hyperLogLogState) Size() int {
 	return int(unsafe.Sizeof(*s)) + 4*(cap(s.slots)+cap(s.spare)) + cap(s.registers)
 }
 
-// estimate is Otmar Ertl's improved estimator (arXiv:1702.01284), which needs no table of biases.
+// estimate is Otmar Ertl's improved estimator, which needs no table of biases.
 // Its term for saturated registers is left out: that matters only near 2^64 values.
 func (s *hyperLogLogState) estimate() int64 {
 	if len(s.registers) == 0 {

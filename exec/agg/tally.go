@@ -2,6 +2,8 @@ package agg
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/binary"
 	"slices"
 	"unsafe"
 
@@ -53,7 +55,9 @@ type tallyState struct {
 }
 
 type tallyEntry struct {
-	count         int64
+	count int64
+	// head is the spelling's first eight bytes, which settle most comparisons.
+	head          uint64
 	start         int
 	size, keySize uint32
 	hash          uint32
@@ -107,7 +111,9 @@ func (s *tallyState) count(start, keySize int, count int64) {
 			return
 		}
 	}
-	s.entries = append(s.entries, tallyEntry{count, start, uint32(len(spelled)), uint32(keySize), hash})
+	var head [8]byte
+	copy(head[:], spelled)
+	s.entries = append(s.entries, tallyEntry{count, binary.BigEndian.Uint64(head[:]), start, uint32(len(spelled)), uint32(keySize), hash})
 	s.slots[slot] = uint32(len(s.entries))
 	s.live++
 }
@@ -179,7 +185,7 @@ func (s *tallyState) groups(dst []tallyEntry, sorted bool) []tallyEntry {
 	if !sorted {
 		return dst
 	}
-	slices.SortFunc(dst, func(a, b tallyEntry) int { return bytes.Compare(s.spelling(a), s.spelling(b)) })
+	slices.SortFunc(dst, func(a, b tallyEntry) int { return s.bySpelling(&a, &b) })
 	groups := dst[:0]
 	for _, e := range dst {
 		if last := len(groups) - 1; last >= 0 && bytes.Equal(s.key(groups[last]), s.key(e)) {
@@ -189,6 +195,13 @@ func (s *tallyState) groups(dst []tallyEntry, sorted bool) []tallyEntry {
 		}
 	}
 	return groups
+}
+
+func (s *tallyState) bySpelling(a, b *tallyEntry) int {
+	if a.head != b.head {
+		return cmp.Compare(a.head, b.head)
+	}
+	return bytes.Compare(s.spelling(*a), s.spelling(*b))
 }
 
 // read adds an entry's arguments to the columns, and returns its moment if the rule keeps one.

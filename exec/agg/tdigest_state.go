@@ -144,10 +144,8 @@ func (d digest) compress(dst []centroid, compression int) []centroid {
 	for _, next := range d.centroids[1:] {
 		rows := open.rows + next.rows
 		size := float64(rows) * float64(compression)
-		lo, hi := rankedFloat(open.mean), rankedFloat(next.mean)
-		if size*size <= float64(below)*float64(d.rows-below-rows) && isFinite(lo) && isFinite(hi) {
-			mean := floatRank(interpolate(lo, hi, float64(next.rows)/float64(rows)))
-			open = centroid{min(max(mean, open.mean), next.mean), rows, true}
+		if size*size <= float64(below)*float64(d.rows-below-rows) && open.finite() && next.finite() {
+			open = centroid{blend(open.mean, next.mean, float64(next.rows)/float64(rows)), rows, true}
 			continue
 		}
 		dst = append(dst, open)
@@ -156,30 +154,56 @@ func (d digest) compress(dst []centroid, compression int) []centroid {
 	return append(dst, open)
 }
 
+func (c centroid) finite() bool { return isFinite(rankedFloat(c.mean)) }
+
+// blend returns the floatRank that is part of the way between two others. Across orders of magnitude
+// an arithmetic mean sits beside the greater whatever its share, so there it goes by exponent instead.
+func blend(lo, hi int64, part float64) int64 {
+	const doubling = 1 << 52
+	if (lo > 0 || hi < -1) && hi-lo > doubling {
+		return min(lo+int64(part*float64(hi-lo)), hi)
+	}
+	return min(max(floatRank(interpolate(rankedFloat(lo), rankedFloat(hi), part)), lo), hi)
+}
+
 // quantile is percentile_cont, with each mixed centroid known only at its middle row.
 func (d digest) quantile(q float64) float64 {
-	position := float64(q * float64(d.rows-1))
-	var below int64
-	var previous, previousEnd float64
-	for _, c := range d.centroids {
-		value, start, end := rankedFloat(c.mean), float64(below), float64(below+c.rows-1)
-		if c.mixed {
-			start = (start + end) / 2
-			end = start
-		}
-		switch {
-		case position < start && start-previousEnd > 1 && !(isFinite(previous) && isFinite(value)):
-			// The rows of a mixed centroid are finite, whatever lies beside it.
-			if position < float64(below) {
-				return previous
-			}
-			return value
-		case position < start:
-			return interpolate(previous, value, (position-previousEnd)/(start-previousEnd))
-		case position <= end:
-			return interpolate(value, value, position-math.Floor(position))
-		}
-		previous, previousEnd, below = value, end, below+c.rows
+	lo, hi, part := straddle(q, d.rows)
+	low, high := d.row(lo), d.row(hi)
+	if d.rows > exactDigestRows && (!isFinite(low) || !isFinite(high)) {
+		// Beside an infinity, interpolating may give NaN, which has quite another rank.
+		return low
 	}
-	return previous
+	return interpolate(low, high, part)
+}
+
+// row estimates the value of a sorted row, counted from 0.
+func (d digest) row(row int64) float64 {
+	i := 0
+	for ; row >= d.centroids[i].rows; i++ {
+		row -= d.centroids[i].rows
+	}
+	c := d.centroids[i]
+	offset := float64(row) - c.reach()
+	if !c.mixed || offset == 0 {
+		return rankedFloat(c.mean)
+	}
+	j := i + int(math.Copysign(1, offset))
+	if j < 0 || j == len(d.centroids) || !d.centroids[j].finite() {
+		return rankedFloat(c.mean)
+	}
+	neighbour := d.centroids[j]
+	part := math.Abs(offset) / (c.reach() + 1 + neighbour.reach())
+	if j < i {
+		return rankedFloat(blend(neighbour.mean, c.mean, 1-part))
+	}
+	return rankedFloat(blend(c.mean, neighbour.mean, part))
+}
+
+// reach is how many rows lie between either end of a centroid and the nearest row that has its mean.
+func (c centroid) reach() float64 {
+	if !c.mixed {
+		return 0
+	}
+	return float64(c.rows-1) / 2
 }

@@ -47,16 +47,19 @@ func (s *Sum) Merge(src []byte) (rest []byte) {
 		var zigzag uint64
 		zigzag, src = ReadUvarint(src)
 		digits := s.span(int(int64(zigzag>>1)^-int64(zigzag&1)), n)
-		sign := 1 - int64(header&flagNegative)
-		for i := range digits {
-			digits[i] += sign * int64(binary.LittleEndian.Uint32(src[4*i:4*i+4]))
-		}
+		addDigits(digits, src, 1-int64(header&flagNegative))
 		src = src[4*n:]
 	}
 	if header&flagAside != 0 {
 		src = s.mergeAside(src)
 	}
 	return src
+}
+
+func addDigits(digits []int64, src []byte, sign int64) {
+	for i := range digits {
+		digits[i] += sign * int64(binary.LittleEndian.Uint32(src[4*i:4*i+4:4*i+4]))
+	}
 }
 
 // scales returns how many decimal scales have terms.
@@ -100,12 +103,11 @@ func (s *Sum) mergeAside(src []byte) []byte {
 	return src
 }
 
-// ReadUvarint is binary.Uvarint for trusted bytes: with no checks it costs a third as much.
+// ReadUvarint is binary.Uvarint for trusted bytes, and small enough to be inlined.
 func ReadUvarint(src []byte) (x uint64, rest []byte) {
-	for i := 0; ; i++ {
+	i := 0
+	for ; src[i] >= 0x80; i++ {
 		x |= uint64(src[i]&0x7f) << (7 * i & 63)
-		if src[i] < 0x80 {
-			return x, src[i+1:]
-		}
 	}
+	return x | uint64(src[i])<<(7*i&63), src[i+1:]
 }

@@ -145,14 +145,13 @@ func (s *Sum) atScale(scale int, terms int64) *Sum {
 // span returns the n digits from position first up. The caller adds less than 2^32 to each.
 func (s *Sum) span(first, n int) []int64 {
 	s.load++
-	at := first - int(s.base)
-	if at < 0 || at+n > len(s.digits) || s.load > maxLoad {
-		at = s.makeRoom(first, n)
+	if at := first - int(s.base); at >= 0 && at+n <= len(s.digits) && s.load <= maxLoad {
+		return s.digits[at:][:n]
 	}
-	return s.digits[at : at+n]
+	return s.makeRoom(first, n)
 }
 
-func (s *Sum) makeRoom(first, n int) (at int) {
+func (s *Sum) makeRoom(first, n int) []int64 {
 	if s.load > maxLoad {
 		s.carry()
 	}
@@ -161,13 +160,13 @@ func (s *Sum) makeRoom(first, n int) (at int) {
 	}
 	below, held := max(int(s.base)-first, 0), len(s.digits)
 	s.base -= int32(below)
-	at = first - int(s.base)
+	at := first - int(s.base)
 	width := max(below+held, at+n)
 	s.digits = slices.Grow(s.digits, width-held)[:width]
 	copy(s.digits[below:], s.digits[:held])
 	clear(s.digits[:below])
 	clear(s.digits[below+held:])
-	return at
+	return s.digits[at:][:n]
 }
 
 // carry brings every digit below 2^32 and to the sign of the total. It returns the
@@ -220,14 +219,18 @@ func (s *Sum) addSigned(first int, sign Sign, hi int64, lo uint64) {
 	digits[0] += int64(sign) * int64(lo&digitMask)
 }
 
-// addProduct adds a * b * 2^exp.
+// addProduct adds a * b * 2^exp, for mantissas of at most 53 bits.
 func (s *Sum) addProduct(a, b uint64, exp int, sign Sign) {
 	hi, lo := bits.Mul64(a, b)
 	if hi|lo == 0 {
 		return
 	}
-	shift := uint(exp) % digitBits
-	s.addWords(exp>>5, sign, lo<<shift, hi<<shift|lo>>(64-shift), hi>>(64-shift))
+	digits, spare := s.span(exp>>5, 5), digitBits-uint(exp)%digitBits
+	digits[4] += int64(sign) * int64(hi>>digitBits>>spare)
+	digits[3] += int64(sign) * int64(hi>>spare&digitMask)
+	digits[2] += int64(sign) * int64((hi<<digitBits|lo>>digitBits)>>spare&digitMask)
+	digits[1] += int64(sign) * int64(lo>>spare&digitMask)
+	digits[0] += int64(sign) * int64(lo<<digitBits>>spare&digitMask)
 }
 
 // AddNumber adds one term.
