@@ -85,6 +85,9 @@ func (p *parser) arguments() []ast.Expr {
 func (p *parser) exprAbove(floor level, context exprContext) operand {
 	p.descend()
 	defer p.ascend()
+	if p.err != nil {
+		return operand{before: p.out.last, binds: levelPrimary}
+	}
 	left := p.prefixed(context)
 	for terms := 1; ; terms++ {
 		next := p.infixLevel(context)

@@ -67,7 +67,7 @@ func (p *parser) nameOrCall() (parts []string, isCall bool) {
 		if !p.at("(") {
 			p.unexpected()
 		}
-		return parts, true
+		return parts, p.at("(")
 	}
 	parts = p.dotted(p.take().text)
 	return parts, p.at("(") && (len(parts) > 1 || first.can(notFunction))
