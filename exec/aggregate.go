@@ -4,7 +4,6 @@ import (
 	"github.com/lookbackdb/lookback/exec/eval"
 	"github.com/lookbackdb/lookback/exec/keyset"
 	"github.com/lookbackdb/lookback/exec/spill"
-	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
 )
