@@ -41,7 +41,7 @@ func registerTrigonometry(suffix string, unit precise.Unit) {
 	const most = math.MaxFloat64
 	tan, cot := unit.Tan, func(x float64) float64 { return 1 / unit.Tan(x) }
 	if unit == precise.Degrees {
-		// In degrees, PostgreSQL never gives -0, and an infinity has the sign of the dividend.
+		// In degrees, PostgreSQL never gives -0, which adding zero removes.
 		tan = func(x float64) float64 { return unit.Tan(x) + 0 }
 		cot = func(x float64) float64 { return unit.Cos(x)/unit.Sin(x) + 0 }
 	}
@@ -75,7 +75,14 @@ func floatSign(x float64) float64 { return float64(boolInt(x > 0) - boolInt(x < 
 func roundFloat(_ *call, x float64, digits int64) (float64, error) {
 	const castDigits, maxPlace = 15, 400
 	if x == 0 || !finite(x) || digits > maxPlace {
-		return x, nil
+		return x + 0, nil
+	}
+	// Away from a half, by more than the 15th digit can move it, floats give the same answer.
+	if unit := math.Pow10(int(digits)); digits >= 0 && digits <= castDigits {
+		scaled := float64(x * unit)
+		if nearest := math.Round(scaled); 0.5-math.Abs(scaled-nearest) > math.Abs(scaled)*1e-14 {
+			return nearest/unit + 0, nil // adding zero drops the sign of -0, which numeric lacks
+		}
 	}
 	d := types.DecimalFromFloat(x, 64)
 	if int64(d.Magnitude())+digits >= castDigits {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/lookbackdb/lookback/sql"
 	"github.com/lookbackdb/lookback/sql/fn"
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -19,7 +20,7 @@ func init() {
 		return p.concat(c, 1, c.args[0].Bytes(c.row))
 	}))
 	register("format(text, any...?)", withPrinter((*printer).format))
-	register("quote_ident(text)", unary(func(c *call, s []byte) ([]byte, error) { return appendIdentifier(c.buffer(), s), nil }))
+	register("quote_ident(text)", pure1(sql.QuoteIdent))
 	quoteLiteral := unary(func(c *call, s []byte) ([]byte, error) {
 		return appendLiteral(c.buffer(), s, c.args[0].IsNull(c.row)), nil
 	})
@@ -30,6 +31,22 @@ func init() {
 			return strconv.AppendUint(c.buffer(), uint64(x)&(uint64(maxInt(c.sig.Args[0]))<<1|1), base), nil
 		}))
 	}
+}
+
+func appendLiteral(dst, text []byte, null bool) []byte {
+	if null {
+		return append(dst, "NULL"...)
+	}
+	if bytes.Contains(text, backslash) {
+		dst = append(dst, 'E')
+	}
+	dst = append(dst, '\'')
+	for _, b := range text {
+		if dst = append(dst, b); b == '\'' || b == '\\' {
+			dst = append(dst, b)
+		}
+	}
+	return append(dst, '\'')
 }
 
 // printer gives the output text of arguments of any type.
@@ -123,7 +140,7 @@ func (p *printer) convert(c *call, result []byte, s *specifier, nextArg *int) ([
 	case s.kind == 'I' && null:
 		return nil, types.Errorf(types.NullValueNotAllowed, "null values cannot be formatted as an SQL identifier")
 	case s.kind == 'I':
-		p.quoted = appendIdentifier(p.quoted[:0], text)
+		p.quoted = append(p.quoted[:0], sql.QuoteIdent(string(text))...)
 		text = p.quoted
 	case s.kind == 'L':
 		p.quoted = appendLiteral(p.quoted[:0], text, null)

@@ -143,13 +143,26 @@ func anyNull(args []*types.Vector, row int) bool {
 	return false
 }
 
-// spreadNulls ends a strict kernel that computed every row: it makes NULL those with a NULL argument.
+// spreadNulls ends a strict kernel that computed a number for every row: it makes NULL those with a NULL argument.
 func spreadNulls(args []*types.Vector, out *types.Vector) {
+	if !hasNulls(args) {
+		return
+	}
+	nulls := append(out.Nulls[:0], make([]bool, out.Len())...)
 	for _, arg := range args {
-		for row, null := range arg.Nulls {
-			if null {
-				out.SetNull(row)
-			}
+		for row, null := range arg.Nulls[:min(len(arg.Nulls), len(nulls))] {
+			nulls[row] = nulls[row] || null
+		}
+	}
+	zeroNulls(out.Ints, nulls)
+	zeroNulls(out.Floats, nulls)
+	out.Nulls = nulls
+}
+
+func zeroNulls[T int64 | float64](values []T, nulls []bool) {
+	for row := range values {
+		if nulls[row] {
+			values[row] = 0
 		}
 	}
 }

@@ -24,8 +24,10 @@ const (
 	maxResultScale    = 1000
 	// maxExponent is the x at which e^x is said to overflow.
 	maxExponent = 6000
-	// guardDigits are computed past the result's scale, so that an exact half rounds as one.
-	guardDigits = 10
+	// estimateDigits are those of the logarithm from which the size of a power is estimated.
+	estimateDigits = 8
+	// guardDigits are computed past the result's scale.
+	guardDigits = 24
 )
 
 var one = types.DecimalFromInt(1)
@@ -35,7 +37,7 @@ func resultScale(weight, inputScale int32) int32 {
 	return min(max(significantDigits-weight, inputScale, 0), maxResultScale)
 }
 
-func bitsFor(digits int32) uint { return uint(max(digits, 0)+2*guardDigits) * 10 / 3 }
+func bitsFor(digits int32) uint { return uint(max(digits, 0)+guardDigits) * 10 / 3 }
 
 func powerOfTen(n int32) *big.Int { return types.NewDecimal(1, -n).BigCoefficient() }
 
@@ -43,10 +45,10 @@ func toBigFloat(d types.Decimal, bits uint) *big.Float {
 	return precise.Float(bits).Quo(new(big.Float).SetInt(d.BigCoefficient()), new(big.Float).SetInt(powerOfTen(d.Scale())))
 }
 
-func fromBigFloat(x *big.Float, scale int32) (types.Decimal, error) {
-	x.Mul(x, new(big.Float).SetInt(powerOfTen(scale+guardDigits)))
+func fromBigFloat(x *big.Float, scale int32) types.Decimal {
+	x.Mul(x, new(big.Float).SetInt(powerOfTen(scale)))
 	digits, _ := x.Add(x, big.NewFloat(float64(x.Sign())/2)).Int(nil)
-	return types.DecimalFromBig(digits, scale+guardDigits).Round(scale).Checked()
+	return types.DecimalFromBig(digits, scale)
 }
 
 // roughly returns a finite d as a float, which may overflow or vanish.
@@ -115,7 +117,7 @@ func exponential(rough float64, inputScale int32, x func(decimals int32) *big.Fl
 	}
 	weight := int32(rough * math.Log10E)
 	scale := resultScale(weight, inputScale)
-	return fromBigFloat(precise.BigExp(x(max(weight+scale, 0)), bitsFor(weight+scale)), scale)
+	return fromBigFloat(precise.BigExp(x(max(weight+scale, 0)), bitsFor(weight+scale)), scale).Checked()
 }
 
 func decimalLn(d types.Decimal) (types.Decimal, error) {
@@ -123,7 +125,7 @@ func decimalLn(d types.Decimal) (types.Decimal, error) {
 		return d, err
 	}
 	scale := resultScale(lnWeight(d), d.Scale())
-	return fromBigFloat(lnTo(d, scale), scale)
+	return fromBigFloat(lnTo(d, scale), scale).Checked()
 }
 
 func decimalLog(base, d types.Decimal) (types.Decimal, error) {
@@ -146,7 +148,7 @@ func decimalLog(base, d types.Decimal) (types.Decimal, error) {
 	scale := resultScale(weight-baseWeight, max(base.Scale(), d.Scale()))
 	decimals := scale + max(weight, 0) + 2*max(-baseWeight, 0)
 	quotient := lnTo(d, decimals)
-	return fromBigFloat(quotient.Quo(quotient, lnTo(base, decimals)), scale)
+	return fromBigFloat(quotient.Quo(quotient, lnTo(base, decimals)), scale).Checked()
 }
 
 func decimalPower(base, exponent types.Decimal) (types.Decimal, error) {
@@ -163,7 +165,7 @@ func decimalPower(base, exponent types.Decimal) (types.Decimal, error) {
 		result = result.Neg()
 	}
 	if exponent.IsNaN() && base.Sign() < 0 {
-		result = exponent
+		result = exponent // unlike 1 ^ NaN, -1 ^ NaN is not 1
 	}
 	return result, err
 }
@@ -193,13 +195,14 @@ func finitePower(base, exponent types.Decimal) (types.Decimal, error) {
 	if base.Cmp(one) == 0 {
 		return one.Round(resultScale(0, inputScale)), nil
 	}
-	leadingZeros := max(-lnWeight(base), 0)
-	product := func(decimals int32) *big.Float {
-		x := lnTo(base, decimals+leadingZeros)
+	weight := lnWeight(base)
+	roughScale := max(estimateDigits-weight, 0)
+	roughLn := fromBigFloat(lnTo(base, roughScale), roughScale)
+	rough := types.DecimalFromBig(new(big.Int).Mul(roughLn.BigCoefficient(), exponent.BigCoefficient()), roughScale+exponent.Scale())
+	return exponential(roughly(rough.Round(roughScale)), inputScale, func(decimals int32) *big.Float {
+		x := lnTo(base, decimals+max(-weight, 0))
 		return x.Mul(x, toBigFloat(exponent, x.Prec()))
-	}
-	rough, _ := product(0).Float64()
-	return exponential(rough, inputScale, product)
+	})
 }
 
 func integerPower(base types.Decimal, n, inputScale int32) (types.Decimal, error) {
@@ -215,5 +218,7 @@ func integerPower(base types.Decimal, n, inputScale int32) (types.Decimal, error
 	}
 	scale := resultScale(int32(weight), inputScale)
 	bits := bitsFor(int32(weight) + scale)
-	return fromBigFloat(precise.BigPow(toBigFloat(base, bits+32), n, bits), scale)
+	// Such a power can end in an exact half, which binary misses by a hair. Rounding twice restores it.
+	power := fromBigFloat(precise.BigPow(toBigFloat(base, bits+32), n, bits), scale+guardDigits/2)
+	return power.Round(scale).Checked()
 }

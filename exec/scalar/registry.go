@@ -1,6 +1,8 @@
 package scalar
 
 import (
+	"time"
+
 	"github.com/lookbackdb/lookback/sql/fn"
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -10,6 +12,9 @@ type (
 	factory    func(sig *fn.Signature) Kernel
 	setFactory func(sig *fn.Signature) SetKernel
 )
+
+// utc stands in for the session of a function that is pinned to UTC.
+var utc = &Env{Zone: time.UTC}
 
 // The registries are filled while the package initialises and only read afterwards.
 var (
@@ -46,7 +51,13 @@ func New(sig *fn.Signature) (Kernel, error) {
 	if sig.Name == fn.CastName || sig.Name == fn.AssignName {
 		f = withModifier(f)
 	}
-	return f(sig), nil
+	kernel := f(sig)
+	if sig.UTC {
+		return func(_ *Env, args []*types.Vector, rows int, out *types.Vector) error {
+			return kernel(utc, args, rows, out)
+		}, nil
+	}
+	return kernel, nil
 }
 
 // NewSet returns a kernel for a signature that returns a set.
@@ -56,9 +67,12 @@ func NewSet(sig *fn.Signature) (SetKernel, error) {
 		return nil, types.Errorf(types.InternalError, "no set kernel for %s", sig.Overload)
 	}
 	start := f(sig)
-	return func(env *Env, args []*types.Vector, row int) (func(*types.Vector, int) (bool, error), error) {
+	return func(env *Env, args []*types.Vector, row int) (generator, error) {
 		if sig.Strict && anyNull(args, row) {
 			return emptySet, nil
+		}
+		if sig.UTC {
+			env = utc
 		}
 		return start(env, args, row)
 	}, nil

@@ -9,8 +9,8 @@ func init() {
 	register("version()", constantText("PostgreSQL 17.0 (Lookback)"))
 	register("current_schema()", constantText("public"))
 	register("pg_typeof(any)", stateful(func(sig *fn.Signature) factory { return constantText(sig.Args[0].Base().String()) }))
-	register("{current_user,current_role,session_user,user}()", ofSession(func(c *call) (string, error) { return c.env.Session.User(), nil }))
-	register("{current_database,current_catalog}()", ofSession(func(c *call) (string, error) { return c.env.Session.Database(), nil }))
+	register("{current_user,session_user}()", ofSession(func(c *call) (string, error) { return c.env.Session.User(), nil }))
+	register("current_database()", ofSession(func(c *call) (string, error) { return c.env.Session.Database(), nil }))
 	register("pg_backend_pid()", ofSession(func(c *call) (int64, error) { return int64(c.env.Session.ProcessID()), nil }))
 	register("current_setting(text, bool?)", ofSession(func(c *call) (string, error) {
 		setting, err := c.env.Session.Setting(string(c.args[0].Bytes(c.row)))

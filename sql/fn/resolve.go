@@ -1,6 +1,8 @@
 package fn
 
 import (
+	"slices"
+
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
@@ -25,7 +27,16 @@ func Resolve(name string, args []types.Type) (*Signature, error) {
 	if cast := functionStyleCast(name, args); cast != nil {
 		return cast, nil
 	}
+	if scalars[name] == nil && slices.Contains(absentFunctions, name) {
+		return nil, types.Unsupported("the function " + name)
+	}
 	return scalars.resolve(name, args)
+}
+
+// absentFunctions are those of PostgreSQL that a query may well try, and that should not be mistaken for a typing error.
+var absentFunctions = []string{
+	"convert", "currval", "lastval", "nextval", "normalize", "parse_ident", "pg_sleep", "plainto_tsquery", "setseed",
+	"setval", "to_ascii", "to_number", "to_tsquery", "to_tsvector", "unistr",
 }
 
 func isOperator(name string) bool { return name == "" || name[0] < 'a' || name[0] > 'z' }

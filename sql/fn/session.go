@@ -6,7 +6,7 @@ func init() {
 	declare(`
 		version() text
 		pg_typeof(any) text nonstrict
-		{current_user,current_role,session_user,user,current_database,current_catalog,current_schema}() text volatile
+		{current_user,session_user,current_database,current_schema}() text volatile
 		current_setting(text, bool?) text volatile
 		pg_backend_pid() int4 volatile
 	`)

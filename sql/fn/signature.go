@@ -31,6 +31,18 @@ type Signature struct {
 	// Overload is the key of the declaration that matched, such as "lpad(text,int4,text?)".
 	// Kernels are registered under it.
 	Overload string
+	// UTC says that the function takes UTC for the session's time zone.
+	UTC bool
+}
+
+// InUTC returns the function as a materialized view calls it.
+func (s *Signature) InUTC() *Signature {
+	if s.Volatility != Stable {
+		return s
+	}
+	pinned := *s
+	pinned.Volatility, pinned.UTC = Immutable, true
+	return &pinned
 }
 
 // CastName and AssignName are the Name of explicit and of other casts. They differ only

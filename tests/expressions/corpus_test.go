@@ -41,9 +41,9 @@ func loadCorpus(t *testing.T) corpus {
 }
 
 func parseHeading(line string) (headings []string) {
-	words := strings.Fields(strings.TrimSuffix(line, "]"))
+	words := strings.Split(strings.TrimSuffix(line, "]"), " ")
 	switch words[0] {
-	case "[values", "[spelling", "[approximate", "[since", "[incomparable":
+	case "[values", "[spelling", "[approximate", "[ambiguous", "[since", "[incomparable":
 		return []string{line[1 : len(line)-1]}
 	case "[argument":
 		for _, name := range words[3:] {

@@ -6,7 +6,8 @@
 //	[values TYPE]                      values of a type, under its internal name
 //	[argument POSITION TYPE NAME...]   values for one argument of some functions, in place of those
 //	[spelling NAME]                    how PostgreSQL writes a call, with $1, $2 or $* for the arguments
-//	[approximate]                      names whose float results may differ by 2 units in the last place
+//	[approximate]                      names whose float results may differ by a few units in the last place
+//	[ambiguous]                        names that only the types we lack make ambiguous for an untyped literal
 //	[since VERSION]                    names or overloads that older servers lack or answer otherwise
 //	[incomparable]                     names or overloads that PostgreSQL cannot check
 //

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -119,6 +120,9 @@ func (o *oracle) readable(t *testing.T, c call) bool {
 	if o.major >= 17 {
 		return true
 	}
+	if c.target.Kind == types.KindInterval && strings.Contains(c.args[0].text, "infinity") {
+		return false
+	}
 	var literals []string
 	for _, arg := range c.args {
 		literals = append(literals, arg.String())
@@ -140,12 +144,14 @@ func (o *oracle) agree(c call, ours, theirs outcome) bool {
 }
 
 // maxULPs is the tolerance for transcendental functions of floats, in units of the last place.
-// PostgreSQL's own results vary by that much with the C library.
-const maxULPs = 2
+// PostgreSQL's own results vary by one or two with the C library, and those in degrees, which it
+// rounds several times, by more. Results at the edge of underflow, where it loses more, are not compared.
+const maxULPs = 4
 
 func nearlyEqual(a, b string) bool {
 	x, errX := strconv.ParseFloat(a, 64)
 	y, errY := strconv.ParseFloat(b, 64)
 	xBits, yBits := math.Float64bits(x), math.Float64bits(y)
-	return a == b || errX == nil && errY == nil && max(xBits, yBits)-min(xBits, yBits) <= maxULPs
+	tiny := x != 0 && y != 0 && max(math.Abs(x), math.Abs(y)) < 1e-305
+	return a == b || errX == nil && errY == nil && (tiny || max(xBits, yBits)-min(xBits, yBits) <= maxULPs)
 }

@@ -3,6 +3,7 @@ package expressions
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/lookbackdb/lookback/exec/scalar"
@@ -25,7 +26,10 @@ func (o *oracle) overloads() []string {
 }
 
 // refused excuses a clear refusal: what is unsupported may fail, but never give another answer.
-func refused(ours, _ outcome) bool { return ours.code == types.FeatureNotSupported }
+// We also refuse to compare arrays of json at once, where PostgreSQL waits until it meets two elements.
+func refused(ours, _ outcome) bool {
+	return ours.code == types.FeatureNotSupported || strings.HasPrefix(ours.message, "could not identify a comparison function")
+}
 
 func TestEveryOverloadAnswersAsPostgreSQLDoes(t *testing.T) {
 	o := newOracle(t)
@@ -45,14 +49,22 @@ func TestCallsResolveAsInPostgreSQL(t *testing.T) {
 	for _, overload := range o.overloads() {
 		g := newGenerator(o.lists, overload)
 		calls := slices.DeleteFunc(draw(*callsFlag/2, func() call { return g.looselyTyped(overload) }), func(c call) bool {
-			sig, err := c.resolve()
-			return err == nil && !o.lists.comparable(sig.Overload, o.major)
+			if sig, err := c.resolve(); err == nil {
+				return !o.lists.comparable(sig.Overload, o.major)
+			}
+			return c.name == fn.CastName && castCameWith18(c.args[0].t.Elem(), c.target.Elem())
 		})
 		o.compare(t, calls, func(ours, theirs outcome) bool {
 			// PostgreSQL has more types, whose overloads may take an untyped literal or make a call ambiguous.
-			return refused(ours, theirs) || theirs.code == "" && theirs.t == types.Unknown
+			return refused(ours, theirs) || theirs.code == "" && theirs.t == types.Unknown ||
+				theirs.code == types.AmbiguousFunction && o.lists.lists("ambiguous", nameOf(overload))
 		})
 	}
+}
+
+func castCameWith18(from, to types.Type) bool {
+	integers := []types.Type{types.Int2, types.Int4, types.Int8}
+	return from == types.Bytea && slices.Contains(integers, to) || to == types.Bytea && slices.Contains(integers, from)
 }
 
 func TestEveryPairOfTypesCastsAsInPostgreSQL(t *testing.T) {
@@ -63,6 +75,9 @@ func TestEveryPairOfTypesCastsAsInPostgreSQL(t *testing.T) {
 		var calls []call
 		for _, to := range all {
 			for _, array := range [][2]bool{{false, false}, {true, true}, {true, false}, {false, true}} {
+				if castCameWith18(from, to) {
+					continue
+				}
 				from, to := from, g.modified(to)
 				from.Array, to.Array = array[0] && from != types.Unknown, array[1]
 				arg := argument{t: from, text: g.argument(fn.CastName, 0, to).text}

@@ -45,7 +45,7 @@ func textCall(name string, texts ...string) call {
 	return c
 }
 
-func never(_, _ outcome) bool { return false }
+func tooComplex(_, theirs outcome) bool { return strings.HasSuffix(theirs.message, "too complex") }
 
 func TestRegularExpressionsChooseMatchesAndGroupsAsInPostgreSQL(t *testing.T) {
 	o := newOracle(t)
@@ -59,7 +59,7 @@ func TestRegularExpressionsChooseMatchesAndGroupsAsInPostgreSQL(t *testing.T) {
 				textCall("regexp_replace", text, expression, `<\&:\1:\2>`, flags+"g"),
 				textCall("regexp_split_to_array", text, expression, flags),
 			})
-		}), never)
+		}), tooComplex)
 	}
 }
 

@@ -76,9 +76,9 @@ func (a *automaton) runs(p *program, start, end int) bool {
 	return len(a.found) > 0 && a.found[len(a.found)-1] == end
 }
 
-// preferredEnd returns the end, at most limit, of the match of n that n prefers, or -1.
-func (a *automaton) preferredEnd(n *node, start, limit int) int {
-	if a.found = a.ends(a.found[:0], a.compile(n.source), start, limit, n.prefers == shorter); len(a.found) == 0 {
+// preferredEnd returns the end of the match of n that n prefers, or -1.
+func (a *automaton) preferredEnd(n *node, start int) int {
+	if a.found = a.ends(a.found[:0], a.compile(n.source), start, len(a.text), n.prefers == shorter); len(a.found) == 0 {
 		return -1
 	}
 	return a.found[len(a.found)-1]

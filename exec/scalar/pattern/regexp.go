@@ -46,11 +46,18 @@ func Compile(expression []byte, options Options) (*Regexp, error) {
 }
 
 func (re *Regexp) searcher(prefix string) (*regexp.Regexp, error) {
+	// Where the shortest match is wanted, only its start is of use, and the longest may end far ahead.
+	lazy := re.root.prefers == shorter
+	if lazy {
+		prefix += "(?U)"
+	}
 	compiled, err := regexp.Compile(re.automaton.flags + prefix + re.root.source)
 	if err != nil {
 		return nil, errTooComplex() // the syntax is ours, so only a limit can fail
 	}
-	compiled.Longest()
+	if !lazy {
+		compiled.Longest()
+	}
 	return compiled, nil
 }
 
@@ -89,7 +96,7 @@ func (s *Search) Next() bool {
 	for s.from <= len(s.text) && s.Err() == nil && s.candidate() {
 		if s.re.wordEdges || s.re.root.prefers == shorter {
 			s.re.automaton.spend(s.End - s.Start)
-			s.End = s.re.automaton.preferredEnd(s.re.root, s.Start, s.End)
+			s.End = s.re.automaton.preferredEnd(s.re.root, s.Start)
 		}
 		if s.from = s.End; s.End <= s.Start {
 			_, size := utf8.DecodeRune(s.text[s.Start:])
@@ -102,7 +109,7 @@ func (s *Search) Next() bool {
 	return false
 }
 
-// candidate finds the leftmost longest match, taking every word edge as met.
+// candidate finds the leftmost match, taking every word edge as met.
 func (s *Search) candidate() bool {
 	re, searcher := s.re, s.re.first
 	_, before := utf8.DecodeLastRune(s.text[:s.from])

@@ -1,6 +1,10 @@
 package precise
 
-import "math"
+import (
+	"math"
+	"math/big"
+	"sync"
+)
 
 var (
 	// halfPi is π/2 in three parts, so that an angle close to a multiple of it keeps its digits.
@@ -87,8 +91,7 @@ func (u Unit) sinCos(x float64) (sin, cos wide) {
 			rest = rest.add(product(-quarters, part))
 		}
 	default:
-		s, c := math.Sincos(x)
-		return widen(s), widen(c)
+		quarters, rest = reduceHuge(x)
 	}
 	square := rest.mul(rest).neg()
 	sin, cos = sinSeries.at(square).mul(rest), cosSeries.at(square)
@@ -96,4 +99,26 @@ func (u Unit) sinCos(x float64) (sin, cos wide) {
 		sin, cos = cos, wide{0 - sin.hi, -sin.lo} // subtracting keeps an exact zero positive
 	}
 	return sin, cos
+}
+
+// hugeBits leaves a wide's worth of fraction when the greatest float is divided by π/2.
+const hugeBits = 1280
+
+// bigHalfPi sums π/2 = 1 + 1/3 + (1·2)/(3·5) + ..., which gains a bit with each term.
+var bigHalfPi = sync.OnceValue(func() *big.Float {
+	total, term := Float(hugeBits).SetInt64(1), Float(hugeBits).SetInt64(1)
+	for n := 1.0; n < hugeBits; n++ {
+		total.Add(total, term.Quo(term.Mul(term, big.NewFloat(n)), big.NewFloat(2*n+1)))
+	}
+	return total
+})
+
+// reduceHuge returns x as quarter turns, modulo 4, and a rest of at most half of one.
+func reduceHuge(x float64) (quarters float64, rest wide) {
+	turns := Float(hugeBits).Quo(big.NewFloat(x), bigHalfPi())
+	whole, _ := Float(hugeBits).Add(turns, big.NewFloat(math.Copysign(0.5, x))).Int(nil)
+	turns.Mul(turns.Sub(turns, new(big.Float).SetInt(whole)), bigHalfPi())
+	rest.hi, _ = turns.Float64()
+	rest.lo, _ = turns.Sub(turns, big.NewFloat(rest.hi)).Float64()
+	return float64(whole.Bit(1)<<1 | whole.Bit(0)), rest
 }
