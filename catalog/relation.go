@@ -32,6 +32,9 @@ type Relation struct {
 	// Events says that each row has an event time and an arrival number, so the
 	// relation can feed a materialized view: a stream, a row-by-row view or a fixed-window view.
 	Events bool
+	// Aggregates says that a materialized view groups its input. Computed says
+	// that it reads a fixed-window view, and so has no timeline to store rows in.
+	Aggregates, Computed bool
 	Checks []Check
 	// Query is the text of a view's SELECT, and Inputs the relations that it names.
 	Query  string
@@ -64,3 +67,6 @@ func (r *Relation) ColumnNamed(name string) int {
 	}
 	return NoColumn
 }
+
+// HoldsRows reports whether the relation's timeline has exactly its rows.
+func (r *Relation) HoldsRows() bool { return r.Timeline != 0 && !r.Aggregates }

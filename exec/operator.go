@@ -29,6 +29,9 @@ func passLimit(op Operator, rows int64) {
 
 // build makes the operator for a node. scope has the outer rows and no columns.
 func (q *state) build(scope *eval.Scope, node plan.Node) (Operator, error) {
+	if q.repeating && q.isStable(node) {
+		return q.buildStable(scope, node)
+	}
 	op, err := q.buildNode(scope, node)
 	if err != nil {
 		return nil, err
@@ -38,6 +41,10 @@ func (q *state) build(scope *eval.Scope, node plan.Node) (Operator, error) {
 
 func (q *state) buildNode(scope *eval.Scope, node plan.Node) (Operator, error) {
 	switch n := node.(type) {
+	case *plan.ReadRows:
+		return q.newReadRows(scope, n)
+	case *plan.ReadView:
+		return q.newReadView(scope, n)
 	case *plan.Values:
 		return newValues(scope, n)
 	case *plan.Filter:
@@ -185,7 +192,7 @@ func (q *state) filled(columns []*types.Vector) bool {
 	for _, column := range columns {
 		size += len(column.Data)
 	}
-	if size > vec.BatchBytes/16 {
+	if size > vec.KeptBytes {
 		q.workspace.Grown = true
 	}
 	return size > vec.BatchBytes

@@ -10,12 +10,14 @@ import (
 	"github.com/lookbackdb/lookback/exec/spill"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage"
 )
 
 // Execution is what differs from one run of a Query to the next.
 type Execution struct {
 	// Params holds a vector of one row for each parameter. They are borrowed until Close.
-	Params []*types.Vector
+	Params   []*types.Vector
+	Snapshot *storage.Snapshot
 	// Now is the time of the read, in microseconds.
 	Now     int64
 	Zone    *time.Location
@@ -36,13 +38,18 @@ type state struct {
 	held      spill.Claim
 	heldBytes int
 	shared    map[plan.Node][]*sharedRows
-	started   []*sharedRows
-	rounds    map[*plan.Previous]*recursive
+	// lasting lists what outlives the Close of its operator, until the execution ends.
+	lasting []releaser
+	rounds  map[*plan.Previous]*recursive
+	// repeating says that the node being built is opened once for each outer row or round.
+	repeating bool
 	profile   Profile // nil unless asked for
 }
 
+type releaser interface{ release() }
+
 // interrupted returns an error once the query is cancelled. Every loop over batches asks.
-func (q *state) interrupted() error { return q.workspace.Context.Err() }
+func (q *state) interrupted() error { return q.workspace.Interrupted() }
 
 func (q *state) newClaim() spill.Claim { return spill.Claim{Workspace: &q.workspace} }
 
@@ -78,7 +85,7 @@ func newQuery(node plan.Node, profile Profile) (*Query, error) {
 func (q *Query) buildRoot() error {
 	q.shared, q.rounds = nil, nil
 	scope := eval.NewScope(&q.env, nil)
-	scope.Subquery = func(inner *eval.Scope, node plan.Node) (eval.Rows, error) { return q.build(inner, node) }
+	scope.Subquery = q.buildSubquery
 	root, err := q.build(scope, q.plan)
 	if err == nil {
 		q.root = root
@@ -107,7 +114,7 @@ func (q *Query) Next(ctx context.Context) (batch *types.Batch, err error) {
 		return nil, nil
 	}
 	q.workspace.Context = ctx
-	if err = ctx.Err(); err == nil && !q.opened {
+	if err = q.interrupted(); err == nil && !q.opened {
 		q.opened = true
 		err = q.root.Open()
 	}
@@ -129,13 +136,14 @@ func (q *Query) Close() {
 		return
 	}
 	q.root.Close()
-	for _, rows := range q.started {
-		rows.close()
+	// Releasing one closes operators, which may add another.
+	for i := 0; i < len(q.lasting); i++ {
+		q.lasting[i].release()
 	}
 	q.held.Release()
-	q.started, q.heldBytes = q.started[:0], 0
+	q.lasting, q.heldBytes = q.lasting[:0], 0
 	if q.workspace.Grown || q.env.Grown {
-		q.root, q.shared, q.started, q.rounds = nil, nil, nil, nil
+		q.root, q.shared, q.lasting, q.rounds = nil, nil, nil, nil
 		q.workspace.Grown, q.env.Grown = false, false
 	}
 	q.Execution, q.env.Params, q.workspace.Context = Execution{}, nil, nil

@@ -70,6 +70,8 @@ type Script interface {
 // Statement is a prepared statement.
 type Statement interface {
 	Params() []types.Type
+	// UTCParams lists, by index, the parameters whose text is read in UTC whatever the session's zone.
+	UTCParams() []int
 	// Fields is nil for a statement that returns no rows.
 	Fields() []types.Field
 	// Execute starts the statement. Each parameter is a vector of one row, borrowed

@@ -209,7 +209,8 @@ func relationFields(relation *catalog.Relation) []field {
 	return fields
 }
 
-func parseView(view *catalog.Relation) (*ast.Query, error) {
+// ParseView returns the query of a view.
+func ParseView(view *catalog.Relation) (*ast.Query, error) {
 	statements, err := sql.Parse(view.Query)
 	if err != nil {
 		return nil, err
@@ -225,7 +226,7 @@ func parseView(view *catalog.Relation) (*ast.Query, error) {
 func (s *scope) inlineView(view *catalog.Relation, asOf *readTime) (*result, error) {
 	inner := s.rootScope()
 	inner.asOf, inner.stored = asOf, true
-	query, err := parseView(view)
+	query, err := ParseView(view)
 	if err != nil {
 		return nil, inStoredText(err, "view %q", view.Name)
 	}

@@ -7,17 +7,6 @@ import (
 	"github.com/lookbackdb/lookback/storage/codec"
 )
 
-// Rows is a batch of a timeline's rows, in any order.
-type Rows struct {
-	// Keys holds each row's key, as bytes that sort in the keys' order.
-	Keys *types.Vector
-	// Times are event times. Arrivals order the rows of one key and time, and with those identify a row.
-	Times, Arrivals []int64
-	// Commits is empty for new rows. Rows derived from old ones keep their commits.
-	Commits []int64
-	Columns []*types.Vector
-}
-
 // buffer gathers a transaction's rows for one timeline, and then yields them sorted, as pages.
 //
 // Keys are numbered as they arrive. Sorting is then a sort of the distinct

@@ -135,7 +135,7 @@ func (s *Store) commitGroup(group []*commitRequest) error {
 	s.editing.Lock()
 	defer s.editing.Unlock()
 	if err != nil {
-		s.clock.endCommit(s.clock.snapshot(), 0)
+		s.clock.endCommit(s.Latest(), 0)
 		return err
 	}
 	s.loggedBytes += logged
@@ -147,7 +147,7 @@ func (s *Store) commitGroup(group []*commitRequest) error {
 }
 
 func (s *Store) withGroup(group []*commitRequest, commit int64) *Snapshot {
-	next := s.clock.snapshot().clone()
+	next := s.Latest().clone()
 	next.Commit = commit
 	for _, request := range group {
 		for _, line := range request.runs.timelines {
@@ -159,11 +159,11 @@ func (s *Store) withGroup(group []*commitRequest, commit int64) *Snapshot {
 		}
 		if request.schema != nil {
 			next.Schema = request.schema
-			before := len(next.timelines)
-			next.dropUnused()
-			s.wantsCheckpoint = s.wantsCheckpoint || len(next.timelines) < before
 		}
 	}
+	before := len(next.timelines)
+	next.dropUnused()
+	s.wantsCheckpoint = s.wantsCheckpoint || len(next.timelines) < before
 	for _, line := range slices.Clone(next.timelines) {
 		if slices.ContainsFunc(line.runs, func(r *run) bool { return r.commit == commit }) {
 			s.mergeSmallest(next, line)

@@ -69,10 +69,6 @@ func setSchema(t *testing.T, store *storage.Store, timelines ...byte) {
 	must(t, txn.Commit(t.Context(), true))
 }
 
-func latest(store *storage.Store) *storage.Snapshot {
-	snapshot, _ := store.Read()
-	return snapshot
-}
 
 type event struct {
 	key                  string

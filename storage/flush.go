@@ -25,7 +25,7 @@ type pressure struct {
 
 // notePressure reports whether a checkpoint is due. The caller holds editing.
 func (s *Store) notePressure() bool {
-	resident := s.clock.snapshot().residentBytes()
+	resident := s.Latest().residentBytes()
 	s.full.Store(resident > 2*s.budget.resident || s.loggedBytes > 2*logBytes)
 	return s.wantsCheckpoint || resident > s.budget.resident || s.loggedBytes > logBytes
 }
@@ -62,7 +62,7 @@ func (s *Store) flushIfDue(ctx context.Context) error {
 	}
 	s.flushing.Lock()
 	defer s.flushing.Unlock()
-	for _, line := range s.clock.snapshot().timelines {
+	for _, line := range s.Latest().timelines {
 		inputs := s.claim(line.id, func(runs []*run) []*run { return residentPolicy.pick(runs, (*run).mergeableInMemory) })
 		if err := s.mergeClaimed(ctx, line.id, inputs); err != nil {
 			return err
@@ -77,7 +77,7 @@ func (r *run) mergeableInMemory() bool { return !r.stored() && !r.claimed }
 func (s *Store) claim(id TimelineID, pick func([]*run) []*run) []*run {
 	s.editing.Lock()
 	defer s.editing.Unlock()
-	runs := pick(s.clock.snapshot().runs(id))
+	runs := pick(s.Latest().runs(id))
 	setClaimed(runs, true)
 	return runs
 }
@@ -93,7 +93,7 @@ func (s *Store) mergeClaimed(ctx context.Context, id TimelineID, inputs []*run) 
 	if len(inputs) == 0 {
 		return nil
 	}
-	merged, err := s.mergeRuns(ctx, inputs, nil, tileSets(s.clock.snapshot().Schema, id), false)
+	merged, err := s.mergeRuns(ctx, inputs, nil, tileSets(s.Latest().Schema, id), false)
 	s.rearrange(func(next *Snapshot) {
 		if setClaimed(inputs, false); err == nil {
 			next.replace(id, inputs, merged)
@@ -106,7 +106,7 @@ func (s *Store) mergeClaimed(ctx context.Context, id TimelineID, inputs []*run) 
 func (s *Store) rearrange(edit func(next *Snapshot)) {
 	s.editing.Lock()
 	defer s.editing.Unlock()
-	next := s.clock.snapshot().clone()
+	next := s.Latest().clone()
 	edit(next)
 	next.dropUnused()
 	s.clock.rearrange(next)

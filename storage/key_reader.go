@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// KeyReader reads a timeline one key at a time, by Seek or in order by Next. It
+// KeyReader reads a timeline one key at a time, by Seek or in order by From and Next. It
 // is reused from read to read, and allocates only when it meets more runs than before.
 type KeyReader struct {
 	runs, tombstones []Piece
@@ -59,13 +59,25 @@ func (k *KeyReader) Seek(key []byte) ([]*Piece, error) {
 	return k.found, k.markDead(key)
 }
 
-// Next returns the next key and its rows, or no rows at the end. It is not mixed with Seek.
-func (k *KeyReader) Next() (key []byte, pieces []*Piece, err error) {
-	if len(k.upcoming) == 0 {
-		for i := range k.runs {
-			k.upcoming = append(k.upcoming, upcomingKey{key: k.runs[i].run.firstKeys.Bytes(0)})
+// From makes Next start at the first key that is not below the given one.
+func (k *KeyReader) From(key []byte) error {
+	k.upcoming = k.upcoming[:0]
+	for i := range k.runs {
+		p := &k.runs[i]
+		if err := p.locate(key); err != nil {
+			return err
+		}
+		if p.Lo < p.Hi {
+			k.upcoming = append(k.upcoming, upcomingKey{key: bytes.Clone(key)})
+		} else {
+			k.upcoming = append(k.upcoming, p.following())
 		}
 	}
+	return nil
+}
+
+// Next returns the next key and its rows, or no rows at the end. The key stays valid.
+func (k *KeyReader) Next() (key []byte, pieces []*Piece, err error) {
 	k.found = k.found[:0]
 	seen := false
 	for _, next := range k.upcoming {
@@ -138,4 +150,18 @@ func (k *deadMarker) AddRows(page *Page, lo, hi int) error {
 		}
 	}
 	return nil
+}
+
+// Holds reports whether the read sees a row, given its key, time and arrival.
+func (k *KeyReader) Holds(key []byte, time, arrival int64) (bool, error) {
+	pieces, err := k.Seek(key)
+	for i := 0; i < len(pieces) && err == nil; i++ {
+		var row int64
+		var found bool
+		if row, found, err = pieces[i].find(time, arrival); found {
+			row, err = pieces[i].Visible(row, row+1, false)
+			return row >= 0, err
+		}
+	}
+	return false, err
 }

@@ -37,7 +37,7 @@ func (s *Store) writeManifest() error {
 	data = codec.AppendBytes(binary.AppendUvarint(data, m.segment), m.schema)
 	var listed []*run
 	s.editing.Lock()
-	for _, line := range s.clock.snapshot().timelines {
+	for _, line := range s.Latest().timelines {
 		for _, r := range choose(line.runs, func(r *run) bool { return r.checkpointed }) {
 			data = appendRunReference(binary.AppendVarint(data, r.commit), line.id, r)
 			listed = append(listed, r)

@@ -60,10 +60,7 @@ func choose(runs []*run, test func(*run) bool) []*run {
 // mergeRuns makes one run of inputs, with tombstones folded into their rows.
 func (s *Store) mergeRuns(ctx context.Context, inputs, tombstones []*run, sets []*TileSet, stored bool) (merged *run, err error) {
 	defer recoverInto(&err)
-	m := &merger{mergeOptions: mergeOptions{history: true, wanted: make([]int, inputs[0].columns-systemColumns)}}
-	for i := range m.wanted {
-		m.wanted[i] = i
-	}
+	m := &merger{mergeOptions: mergeOptions{history: true, wanted: allColumns(inputs[0].columns)}}
 	var replacing int64
 	for _, r := range slices.Concat(inputs, tombstones) {
 		if m.commit = max(m.commit, r.commit); r.stored() {
@@ -100,10 +97,10 @@ func (s *Store) tidy(ctx context.Context, thorough bool) error {
 	defer s.merging.Unlock()
 	for again := true; again; {
 		again = false
-		for _, id := range s.clock.snapshot().timelineIDs() {
+		for _, id := range s.Latest().timelineIDs() {
 			merged, err := s.mergeTimeline(ctx, id, thorough)
 			if err == nil && !merged {
-				err = s.BuildTiles(ctx, id, tileSets(s.clock.snapshot().Schema, id))
+				err = s.BuildTiles(ctx, id, tileSets(s.Latest().Schema, id))
 			}
 			if err != nil {
 				return err
@@ -131,7 +128,7 @@ func (s *Snapshot) timelineIDs() []TimelineID {
 func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool) (bool, error) {
 	checkpointed := func(r *run) bool { return r.checkpointed }
 	s.editing.Lock()
-	snapshot := s.clock.snapshot()
+	snapshot := s.Latest()
 	all, inputs := choose(snapshot.runs(id), checkpointed), storedPolicy.pick(snapshot.runs(id), checkpointed)
 	var tombstones []*run
 	if id == id.owner() {
@@ -178,7 +175,7 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 // BuildTiles adds tiles to those of a timeline's committed runs that lack them.
 func (s *Store) BuildTiles(ctx context.Context, id TimelineID, sets []*TileSet) (err error) {
 	defer recoverInto(&err)
-	for _, r := range s.clock.snapshot().runs(id) {
+	for _, r := range s.Latest().runs(id) {
 		if err := r.addTiles(ctx, sets); err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package storage_test
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -87,7 +88,7 @@ func (h *history) transaction() {
 			txn.RollbackTo(point)
 			h.rows = saved
 		case 1:
-			own, err := txn.Over(ctx, latest(h.store))
+			own, err := txn.Over(ctx, h.store.Latest())
 			must(h.t, err)
 			h.check(own, storage.Uncommitted)
 		}
@@ -98,7 +99,7 @@ func (h *history) transaction() {
 		return
 	}
 	must(h.t, txn.Commit(ctx, false))
-	commit := latest(h.store).Commit
+	commit := h.store.Latest().Commit
 	h.commits = append(h.commits, commit)
 	for i := range h.rows {
 		h.rows[i].added, h.rows[i].removed = min(h.rows[i].added, commit), min(h.rows[i].removed, commit)
@@ -142,7 +143,9 @@ func (h *history) check(snapshot *storage.Snapshot, knownAt int64) {
 			t.Fatalf("key %q in (%d, %d]: a scan gave %d rows, want %d", key, from, to, len(got), len(inside))
 		}
 	}
-	reader.Open(snapshot, 1, knownAt)
+	start := h.key()
+	must(t, reader.From([]byte(start)))
+	maps.DeleteFunc(byKey, func(key string, _ []event) bool { return key < start })
 	for {
 		key, pieces, err := reader.Next()
 		if must(t, err); len(pieces) == 0 {
@@ -162,17 +165,17 @@ func (h *history) checkChanges(since, until int64) {
 	for _, row := range h.rows {
 		commitOf[false][row.arrival], commitOf[true][row.arrival] = row.added, row.removed
 	}
-	must(h.t, latest(h.store).Changes(h.t.Context(), 1, []int{0, 1}, since, until, func(c *storage.Change) error {
-		events := appendEvents(h.t, nil, &c.Chunk)
-		for i, e := range events {
-			if c.Commits[i] != commitOf[c.Removed][e.arrival] {
-				h.t.Fatalf("row %d has the wrong commit", e.arrival)
+	must(h.t, h.store.Latest().Changes(h.t.Context(), 1, []int{0, 1}, since, until, func(rows *storage.Rows, gone bool) error {
+		for i, arrival := range rows.Arrivals {
+			e := event{string(rows.Keys.Bytes(i)), rows.Times[i], arrival, rows.Columns[0].Ints[i], string(rows.Columns[1].Bytes(i))}
+			if rows.Commits[i] != commitOf[gone][arrival] {
+				h.t.Fatalf("row %d has the wrong commit", arrival)
 			}
-		}
-		if c.Removed {
-			removed = append(removed, events...)
-		} else {
-			added = append(added, events...)
+			if gone {
+				removed = append(removed, e)
+			} else {
+				added = append(added, e)
+			}
 		}
 		return nil
 	}))
@@ -206,8 +209,8 @@ func TestRandomHistoriesMatchAModel(t *testing.T) {
 				}
 				if step%5 == 4 {
 					earlier := h.random.IntN(len(h.commits))
-					h.check(latest(h.store), storage.Uncommitted)
-					h.check(latest(h.store), h.commits[earlier])
+					h.check(h.store.Latest(), storage.Uncommitted)
+					h.check(h.store.Latest(), h.commits[earlier])
 					h.checkChanges(h.commits[earlier], h.commits[earlier+h.random.IntN(len(h.commits)-earlier)])
 				}
 			}

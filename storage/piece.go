@@ -3,6 +3,7 @@ package storage
 import (
 	"bytes"
 	"math"
+	"slices"
 	"sort"
 )
 
@@ -204,8 +205,8 @@ func (p *Piece) visitRows(lo, hi int64, sink Sink) error {
 		if p.run.allVisible(p.knownAt) {
 			err = sink.AddRows(p.held, int(lo-p.heldLo), int(end-p.heldLo))
 		} else {
-			v := visibility{runCommit: p.run.commit, knownAt: p.knownAt}
-			if v.commits, v.removals, err = p.held.history(); err == nil {
+			var v visibility
+			if v, err = p.visibilityAt(lo); err == nil {
 				err = v.addVisible(sink, p.held, int(lo-p.heldLo), int(end-p.heldLo))
 			}
 		}
@@ -215,4 +216,34 @@ func (p *Piece) visitRows(lo, hi int64, sink Sink) error {
 		lo = end
 	}
 	return nil
+}
+
+// Visible returns the first visible row in [lo, hi), or the last if backward, or -1 if there is none.
+func (p *Piece) Visible(lo, hi int64, backward bool) (int64, error) {
+	for i := range hi - lo {
+		row := lo + i
+		if backward {
+			row = hi - 1 - i
+		}
+		if p.AllVisible() {
+			return row, nil
+		}
+		if _, dead := slices.BinarySearch(p.dead, row); dead {
+			continue
+		}
+		v, err := p.visibilityAt(row)
+		if err != nil || v.visible(int(row-p.heldLo)) {
+			return row, err
+		}
+	}
+	return -1, nil
+}
+
+// visibilityAt takes a row's page in hand and returns the page's visibility.
+func (p *Piece) visibilityAt(row int64) (v visibility, err error) {
+	if err = p.holdRow(row); err == nil {
+		v.runCommit, v.knownAt = p.run.commit, p.knownAt
+		v.commits, v.removals, err = p.held.history()
+	}
+	return v, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"path/filepath"
 
-	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage/blob"
 	"github.com/lookbackdb/lookback/storage/codec"
 	"github.com/lookbackdb/lookback/storage/commitlog"
@@ -19,7 +18,6 @@ type replay struct {
 	// logged gathers each timeline's logged rows, to be sorted once.
 	logged map[TimelineID]*buffer
 	bytes  int
-	keys   types.Vector
 	rows   Rows
 }
 
@@ -108,22 +106,15 @@ func (r *replay) addPage(id TimelineID, encoded []byte) error {
 			return err
 		}
 	}
-	rows := Rows{Keys: &r.keys, Times: p.times, Arrivals: p.columns[arrivalColumn].vector.Ints, Commits: r.rows.Commits[:0], Columns: r.rows.Columns[:0]}
-	r.keys.Reset()
-	for i := range p.keys.Len() {
-		r.keys.AppendRepeat(&p.keys, i, int(p.starts[i+1]-p.starts[i]))
-	}
+	r.rows.setPage(p, allColumns(len(p.columns)))
 	history := visibility{commits: p.columns[commitColumn].vector.Ints, runCommit: r.commit}
+	r.rows.Commits = r.rows.Commits[:0]
 	for row := range p.Len() {
-		rows.Commits = append(rows.Commits, history.commit(row))
-	}
-	for i := systemColumns; i < len(p.columns); i++ {
-		rows.Columns = append(rows.Columns, &p.columns[i].vector)
+		r.rows.Commits = append(r.rows.Commits, history.commit(row))
 	}
 	if r.logged[id] == nil {
 		r.logged[id] = new(buffer)
 	}
-	r.rows = rows
 	r.logged[id].add(&r.rows)
 	return nil
 }

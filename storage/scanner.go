@@ -1,10 +1,6 @@
 package storage
 
-import (
-	"context"
-
-	"github.com/lookbackdb/lookback/sql/types"
-)
+import "github.com/lookbackdb/lookback/sql/types"
 
 // Scan says what to read of a timeline.
 type Scan struct {
@@ -91,72 +87,15 @@ func (s *Scanner) Next() (*Chunk, error) {
 	if _, err := m.fill(s.merged); err != nil || s.merged.Len() == 0 {
 		return nil, err
 	}
-	s.chunk.setWhole(s.merged)
-	return &s.chunk, nil
-}
-
-func (c *Chunk) setWhole(merged *Page) {
-	c.Page, c.Lo, c.Hi, c.Columns = merged, 0, merged.Len(), c.Columns[:0]
-	for i := systemColumns; i < len(merged.columns); i++ {
-		c.Columns = append(c.Columns, &merged.columns[i].vector)
+	s.chunk = Chunk{Page: s.merged, Hi: s.merged.Len(), Columns: s.chunk.Columns[:0]}
+	for i := range m.wanted {
+		s.chunk.Columns = append(s.chunk.Columns, &s.merged.columns[systemColumns+i].vector)
 	}
+	return &s.chunk, nil
 }
 
 // Close lets go of the snapshot.
 func (s *Scanner) Close() {
 	clear(s.merger.heap)
 	s.merger.heap, s.merger.tombstone.commit = s.merger.heap[:0], 0
-}
-
-// Change is rows that were added to a timeline or removed from it.
-type Change struct {
-	Chunk
-	Removed bool
-	// Commits holds the commit that made the change to each row.
-	Commits []int64
-}
-
-// Changes calls visit with what commits after since, up to until, did to a timeline:
-// first every row added, even if it was removed again, and then every row removed.
-func (s *Snapshot) Changes(ctx context.Context, id TimelineID, columns []int, since, until int64, visit func(*Change) error) error {
-	within := func(commit int64) bool { return since < commit && commit <= until }
-	added := func(commit, _ int64) bool { return within(commit) }
-	for _, pass := range []struct {
-		id      TimelineID
-		keep    func(commit, removal int64) bool
-		column  int
-		removed bool
-	}{
-		{id, added, commitColumn, false},
-		{id, func(_, removal int64) bool { return within(removal) }, removalColumn, true},
-		{id.tombstones(), added, commitColumn, true},
-	} {
-		m := merger{mergeOptions: mergeOptions{wanted: columns, keep: pass.keep, history: true, keepsAll: func(r *run) bool {
-			return pass.column == commitColumn && since == 0 && r.commit <= until
-		}}}
-		for _, r := range s.runs(pass.id) {
-			if r.commit > since && (pass.column == commitColumn || r.removed > 0) {
-				if err := m.add(r, 0, r.rows(), false); err != nil {
-					return err
-				}
-			}
-		}
-		page, change := newPage(m.columnCount()), Change{Removed: pass.removed}
-		for len(m.heap) > 0 {
-			page.reset()
-			_, err := m.fill(page)
-			if err == nil && page.Len() > 0 {
-				change.setWhole(page)
-				change.Commits = page.columns[pass.column].vector.Ints
-				err = visit(&change)
-			}
-			if err == nil {
-				err = ctx.Err()
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

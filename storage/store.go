@@ -127,6 +127,9 @@ func (s *Store) logDir() string { return filepath.Join(s.dir, "log") }
 // Read returns the latest snapshot and the server's time, in microseconds. It never waits for a write.
 func (s *Store) Read() (snapshot *Snapshot, now int64) { return s.clock.read() }
 
+// Latest returns the latest snapshot.
+func (s *Store) Latest() *Snapshot { return s.clock.snapshot() }
+
 // Reserve returns the first of n consecutive numbers that no committed row or relation has.
 func (s *Store) Reserve(n int) int64 { return s.counter.Add(int64(n)) - int64(n) + 1 }
 

@@ -52,7 +52,7 @@ func TestAWindowOverABusyKeyReadsOnlyItsEdges(t *testing.T) {
 	defer func() { must(t, store.Close()) }()
 
 	var reader storage.KeyReader
-	reader.Open(latest(store), 1, storage.Uncommitted)
+	reader.Open(store.Latest(), 1, storage.Uncommitted)
 	pieces, err := reader.Seek([]byte("busy"))
 	must(t, err)
 	if got := window(t, pieces, 1234, 290_000); got.sum != 290_000-1234 || got.rowsRead >= 128 {
@@ -86,13 +86,13 @@ func TestAReadAtATimeSeesExactlyTheCommitsUpToIt(t *testing.T) {
 		})
 	}
 	group.Wait()
-	if rows := latest(store).Rows(1); rows != writers*commits {
+	if rows := store.Latest().Rows(1); rows != writers*commits {
 		t.Fatalf("%d rows, want %d", rows, writers*commits)
 	}
 	var reader storage.KeyReader
 	for _, own := range reads {
 		for _, r := range own {
-			reader.Open(latest(store), 1, r.now)
+			reader.Open(store.Latest(), 1, r.now)
 			pieces, err := reader.Seek([]byte("busy"))
 			must(t, err)
 			if got := window(t, pieces, -1, math.MaxInt64).count; got != r.rows {
@@ -109,7 +109,7 @@ func TestADroppedTimelineGivesItsDiskBack(t *testing.T) {
 	setSchema(t, store, 1)
 	random, noise := rand.NewChaCha8([32]byte{}), make([]byte, 1000)
 	load(t, store, 30_000, func() string { _, _ = random.Read(noise); return string(noise) })
-	pinned := latest(store)
+	pinned := store.Latest()
 	setSchema(t, store)
 	must(t, store.Checkpoint(t.Context()))
 	all := storage.Scan{Timeline: 1, KnownAt: storage.Uncommitted, Earliest: math.MinInt64, Latest: math.MaxInt64}
@@ -137,7 +137,7 @@ func TestAFlippedBitIsAnError(t *testing.T) {
 	})
 	store = open(t, dir, 64<<20)
 	defer func() { must(t, store.Close()) }()
-	err := new(storage.Scanner).Open(latest(store), &storage.Scan{Timeline: 1, Latest: math.MaxInt64})
+	err := new(storage.Scanner).Open(store.Latest(), &storage.Scan{Timeline: 1, Latest: math.MaxInt64})
 	if err == nil || types.AsError(err).Code != types.DataCorrupted {
 		t.Errorf("the scan gave %v, want corruption", err)
 	}

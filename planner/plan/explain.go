@@ -11,8 +11,12 @@ import (
 func Describe(n Node) string { return new(printer).node(n) }
 
 // Explain returns a line for each node, indented below the node that reads it.
-func Explain(root Node) []string {
+func Explain(root Node) []string { return ExplainWith(root, func(Node) string { return "" }) }
+
+// ExplainWith is Explain with a note at the end of each node's line.
+func ExplainWith(root Node, note func(Node) string) []string {
 	e := explainer{
+		note:    note,
 		printer: printer{names: map[*Column]string{}, uses: map[string]int{}},
 		shown:   map[Node]bool{},
 	}
@@ -22,6 +26,7 @@ func Explain(root Node) []string {
 
 type explainer struct {
 	printer
+	note  func(Node) string
 	lines []string
 	shown map[Node]bool
 }
@@ -41,7 +46,7 @@ func (e *explainer) add(n Node, indent string) {
 			e.add(input, indent+"  ")
 		}
 	}
-	e.lines[line] = indent + e.node(n)
+	e.lines[line] = indent + e.node(n) + e.note(n)
 	for _, subquery := range Subqueries(n) {
 		if !e.shown[subquery.Plan] {
 			e.shown[subquery.Plan] = true

@@ -20,3 +20,58 @@ type Scan struct {
 }
 
 func (n *Scan) Output() []*Column { return n.Columns }
+
+// KeyTerm gives one part of a key: Value itself or, if Any, each element of that array.
+type KeyTerm struct {
+	Value Expr
+	Any   bool
+}
+
+// Bound says that the rows wanted have a time of at least Time, or at most if Upper.
+// It only saves work: the condition that it came from still applies.
+type Bound struct {
+	Time  Expr
+	Upper bool
+	// OfEnd says that the time is a fixed window's end, rather than its start.
+	OfEnd bool
+}
+
+// Access says which rows of a timeline a read wants.
+type Access struct {
+	// Keys gives the first parts of the key. With none, every key is read.
+	Keys          []KeyTerm
+	Bounds        []Bound
+	AsOf, KnownAt Expr
+}
+
+// Exprs implements Leaf.
+func (a *Access) Exprs() []*Expr {
+	var slots exprSlots
+	for i := range a.Keys {
+		slots.add(&a.Keys[i].Value)
+	}
+	for i := range a.Bounds {
+		slots.add(&a.Bounds[i].Time)
+	}
+	slots.add(&a.AsOf, &a.KnownAt)
+	return slots
+}
+
+// ReadRows yields the rows of a stream, a table or a row-by-row view, in timeline order.
+type ReadRows struct {
+	Relation *catalog.Relation
+	Source   Source
+	Access
+}
+
+// ReadView yields the rows of an aggregating view, in the order of their keys.
+// Columns are the outputs of Aggregation.Finish.
+type ReadView struct {
+	Relation    *catalog.Relation
+	Columns     []*Column
+	Aggregation *Aggregation
+	Access
+}
+
+func (n *ReadRows) Output() []*Column { return n.Source.Columns }
+func (n *ReadView) Output() []*Column { return n.Columns }

@@ -150,7 +150,7 @@ func sameRoot(a, b Expr) bool {
 }
 
 func sameSignature(a, b *fn.Signature) bool {
-	return a.Name == b.Name && a.Result == b.Result && slices.Equal(a.Args, b.Args)
+	return a.Name == b.Name && a.UTC == b.UTC && a.Result == b.Result && slices.Equal(a.Args, b.Args)
 }
 
 // sameValue is stricter than SQL's equality: 1.0 and 1.00 print differently, as do 0 and -0.

@@ -73,6 +73,10 @@ const (
 	// MaxQueryTokens bounds one query or expression, which takes ten times more memory a token
 	// than the rows of an INSERT do. It holds an IN list of 200,000 items.
 	MaxQueryTokens = 500_000
+	// MaxTextQueryTokens bounds all the queries and expressions of one text together.
+	MaxTextQueryTokens = 4 * MaxQueryTokens
+	// MaxStatements bounds the statements of one text, whose trees are all held at once.
+	MaxStatements = 250_000
 	// MaxTreeDepth bounds brackets, and chains of operators, joins and set operations, so that
 	// a pass may recurse and may look at a node's whole subtree.
 	MaxTreeDepth = 1500
@@ -89,3 +93,12 @@ const (
 // MaxWindowsPerEvent bounds the windows of an ad hoc HOP that hold one event, since each makes
 // a row. It allows a day that slides by the second. A materialized view makes no such rows.
 const MaxWindowsPerEvent = 100_000
+
+// Limits on a connection.
+const (
+	// MaxRowBytes bounds one row of a result, which is built whole before it is sent.
+	MaxRowBytes = 256 << 20
+	// MaxPreparedStatements and MaxPortals bound what a client that never closes them can pile up.
+	MaxPreparedStatements = 10_000
+	MaxPortals            = 1000
+)

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"runtime/debug"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/lookbackdb/lookback/server"
+)
+
+type serveCommand struct {
+	Data   string     `default:"lookback-data" placeholder:"DIR" help:"Folder of the store, created if absent (default: ${default})."`
+	Listen string     `default:"127.0.0.1:5477" help:"Loopback address for Postgres clients."`
+	Memory memorySize `default:"1GiB" help:"Memory budget for caches, write buffers and queries."`
+	Pprof  string     `placeholder:"ADDR" help:"Loopback address at which to serve Go's profiles, under /debug/pprof/."`
+}
+
+// memorySize is a number of bytes, written as 512MiB or 4GB.
+type memorySize int64
+
+const leastMemory = 64 << 20
+
+func (m *memorySize) UnmarshalText(text []byte) error {
+	size, err := humanize.ParseBytes(string(text))
+	if err != nil || size < leastMemory || size > 1<<50 {
+		return fmt.Errorf("%q is not a size of at least %s, such as 1GiB", text, humanize.IBytes(leastMemory))
+	}
+	*m = memorySize(size)
+	return nil
+}
+
+// start runs a server that has the process to itself.
+func start(config server.Config) (*server.Server, error) {
+	// The budget, rather than the size of the heap, decides how often garbage is collected.
+	debug.SetMemoryLimit(config.Memory + config.Memory/4)
+	debug.SetGCPercent(400)
+	return server.Start(config)
+}
+
+func (c *serveCommand) Run(ctx context.Context) error {
+	logger := slog.New(slog.NewTextHandler(os.Stderr, nil))
+	s, err := start(server.Config{Dir: c.Data, Listen: c.Listen, Pprof: c.Pprof, Memory: int64(c.Memory), Logger: logger})
+	if err != nil {
+		return err
+	}
+	ready := logger.With("listen", s.Addr(), "data", c.Data, "connect", "psql "+s.URL())
+	if c.Pprof != "" {
+		ready = ready.With("pprof", s.PprofAddr())
+	}
+	ready.Info("ready")
+	<-ctx.Done()
+	logger.Info("shutting down")
+	return s.Close()
+}

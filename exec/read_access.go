@@ -1,0 +1,106 @@
+package exec
+
+import (
+	"bytes"
+	"math"
+	"slices"
+
+	"github.com/lookbackdb/lookback/exec/eval"
+	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage"
+)
+
+// access evaluates a plan.Access each time that its read is opened.
+type access struct {
+	*plan.Access
+	q *state
+	// values computes the keys, the bounds, and then AS OF and KNOWN AT where there are any.
+	values *eval.List
+
+	// wanted holds each distinct key or prefix to read, in order. With no key terms it is one empty prefix.
+	wanted, scratch types.Vector
+	elements        types.Vector
+	bounds          []*types.Vector
+	asOf, knownAt   int64
+}
+
+// maxLookupKeys bounds the combinations that several = ANY terms make.
+const maxLookupKeys = 4 << 20
+
+var noColumns = &types.Batch{Len: 1}
+
+func (q *state) newAccess(scope *eval.Scope, a *plan.Access) (access, error) {
+	var exprs []plan.Expr
+	for _, slot := range a.Exprs() {
+		exprs = append(exprs, *slot)
+	}
+	values, err := eval.CompileList(scope, exprs)
+	return access{Access: a, q: q, values: values}, err
+}
+
+// evaluate takes asOf as the time where there is no AS OF. Nothing is as of NULL, or known at it.
+func (a *access) evaluate(asOf int64) error {
+	values, err := a.values.Eval(noColumns)
+	if err != nil {
+		return err
+	}
+	a.wanted.Reset()
+	a.wanted.AppendBytes(nil)
+	for i, term := range a.Keys {
+		if err := a.extendKeys(term, values[i]); err != nil {
+			return err
+		}
+	}
+	values = values[len(a.Keys):]
+	a.bounds, values = values[:len(a.Bounds)], values[len(a.Bounds):]
+	a.asOf, a.knownAt = asOf, storage.Uncommitted
+	if a.AsOf != nil {
+		a.asOf = timeOrNever(values[0], 0)
+	}
+	if a.KnownAt != nil {
+		a.knownAt = timeOrNever(values[1], 0)
+	}
+	return nil
+}
+
+func timeOrNever(v *types.Vector, row int) int64 {
+	if v.IsNull(row) {
+		return math.MinInt64
+	}
+	return v.Ints[row]
+}
+
+// extendKeys adds one more part to each wanted key. A NULL equals nothing, and so adds no key.
+func (a *access) extendKeys(term plan.KeyTerm, parts *types.Vector) error {
+	if term.Any && !parts.IsNull(0) {
+		a.elements.Reset()
+		a.elements.Type = parts.Type.Elem()
+		types.AppendElements(&a.elements, parts.Bytes(0))
+		parts = &a.elements
+	}
+	if count := a.wanted.Len() * parts.Len(); count > types.BatchRows {
+		if a.q.workspace.Grown = true; count > maxLookupKeys {
+			return types.Errorf(types.ProgramLimitExceeded, "a lookup can have at most %d keys", maxLookupKeys)
+		}
+	}
+	keys := &a.scratch
+	keys.Reset()
+	for prefix := range a.wanted.Spans {
+		for row := range parts.Len() {
+			if !parts.IsNull(row) {
+				keys.AppendData(types.AppendKey(append(keys.Data, a.wanted.Bytes(prefix)...), parts, row))
+			}
+		}
+		if len(keys.Data) > types.MaxVectorBytes {
+			return types.Errorf(types.ProgramLimitExceeded, "the keys of a lookup can take at most %d bytes", types.MaxVectorBytes)
+		}
+	}
+	if term.Any {
+		key := func(s types.Span) []byte { return keys.Data[s.Start : s.Start+s.Len] }
+		slices.SortFunc(keys.Spans, func(x, y types.Span) int { return bytes.Compare(key(x), key(y)) })
+		keys.Spans = slices.CompactFunc(keys.Spans, func(x, y types.Span) bool { return bytes.Equal(key(x), key(y)) })
+	}
+	a.wanted, a.scratch = a.scratch, a.wanted
+	return nil
+}

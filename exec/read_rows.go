@@ -1,0 +1,93 @@
+package exec
+
+import (
+	"math"
+
+	"github.com/lookbackdb/lookback/exec/eval"
+	"github.com/lookbackdb/lookback/exec/timeline"
+	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage"
+)
+
+// readRows scans a timeline whole, or once for each key.
+type readRows struct {
+	access
+	scan    storage.Scan
+	scanner storage.Scanner
+	nextKey int
+	batcher *timeline.Batcher
+	inRange []int32
+	view    *types.Batch
+}
+
+func (q *state) newReadRows(scope *eval.Scope, n *plan.ReadRows) (Operator, error) {
+	a, err := q.newAccess(scope, &n.Access)
+	r := &readRows{access: a, batcher: timeline.NewBatcher(n.Source), view: newBatch(n.Output())}
+	r.scan = storage.Scan{Timeline: storage.TimelineID(n.Source.Timeline), Columns: r.batcher.Values, OneKey: len(n.Keys) > 0}
+	return splitLarge(r, n.Output()), err
+}
+
+func (r *readRows) Open() error {
+	if err := r.evaluate(math.MaxInt64); err != nil {
+		return err
+	}
+	r.nextKey, r.scan.KnownAt, r.scan.Earliest, r.scan.Latest = 0, r.knownAt, math.MinInt64, r.asOf
+	for i, bound := range r.Bounds {
+		if time := timeOrNever(r.bounds[i], 0); bound.Upper {
+			r.scan.Latest = min(r.scan.Latest, time)
+		} else {
+			r.scan.Earliest = max(r.scan.Earliest, time)
+		}
+	}
+	return nil
+}
+
+func (r *readRows) Next() (*types.Batch, error) {
+	for {
+		if err := r.q.interrupted(); err != nil {
+			return nil, err
+		}
+		chunk, err := r.scanner.Next()
+		switch {
+		case err != nil:
+		case chunk != nil:
+			var batch *types.Batch
+			if batch, err = r.rowsInRange(chunk); batch != nil {
+				return batch, nil
+			}
+		case r.nextKey == r.wanted.Len():
+			return nil, nil
+		default:
+			r.scan.Key = r.wanted.Bytes(r.nextKey)
+			r.nextKey++
+			err = r.scanner.Open(r.q.Snapshot, &r.scan)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+// rowsInRange returns nil if the chunk has none.
+func (r *readRows) rowsInRange(chunk *storage.Chunk) (*types.Batch, error) {
+	if r.scan.Earliest == math.MinInt64 && r.scan.Latest == math.MaxInt64 {
+		return r.batcher.OfChunk(chunk)
+	}
+	r.inRange = r.inRange[:0]
+	for row, time := range chunk.Page.Times()[chunk.Lo:chunk.Hi] {
+		if r.scan.Earliest <= time && time <= r.scan.Latest {
+			r.inRange = append(r.inRange, int32(row))
+		}
+	}
+	if len(r.inRange) == 0 {
+		return nil, nil
+	}
+	batch, err := r.batcher.OfChunk(chunk)
+	if err != nil {
+		return nil, err
+	}
+	return choose(r.view, batch, r.inRange), nil
+}
+
+func (r *readRows) Close() { r.scanner.Close() }

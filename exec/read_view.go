@@ -1,0 +1,110 @@
+package exec
+
+import (
+	"bytes"
+
+	"github.com/lookbackdb/lookback/exec/eval"
+	"github.com/lookbackdb/lookback/exec/timeline"
+	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/sql/types"
+)
+
+// readView yields a view's rows for the wanted keys, or for every key under the wanted prefixes.
+type readView struct {
+	access
+	view   *plan.Aggregation
+	reader *timeline.Reader
+	// most is how many rows are worth computing for the next batch.
+	most int
+
+	next int
+	// inPrefix says that keys under wanted[next-1] may remain, and inKey that windows of the current key may.
+	inPrefix, inKey bool
+	bounded, starts timeline.Starts
+}
+
+// keptStateBytes is the most that a query keeps in aggregate states between executions.
+const keptStateBytes = 256 << 10
+
+func (q *state) newReadView(scope *eval.Scope, n *plan.ReadView) (Operator, error) {
+	a, err := q.newAccess(scope, &n.Access)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := timeline.NewReader(n.Aggregation)
+	return splitLarge(&readView{access: a, view: n.Aggregation, reader: reader}, n.Columns), err
+}
+
+func (r *readView) Open() error {
+	if err := r.evaluate(r.q.Now); err != nil {
+		return err
+	}
+	r.next, r.inPrefix, r.inKey, r.bounded, r.most = 0, false, false, timeline.AllStarts, types.BatchRows
+	for i, bound := range r.Bounds {
+		r.bounded.Narrow(r.view.Fixed, bound, timeOrNever(r.bounds[i], 0))
+	}
+	r.reader.Open(r.q.Snapshot, r.knownAt)
+	return nil
+}
+
+func (r *readView) limit(rows int64) { r.most = int(max(1, min(rows, types.BatchRows))) }
+
+func (r *readView) Next() (*types.Batch, error) {
+	for r.inKey || r.inPrefix || r.next < r.wanted.Len() {
+		r.reader.Clear()
+		// Steps are counted as well as rows, so that a long stretch of keys with no row can be cancelled.
+		for steps, more := 0, true; more && steps < 4*types.BatchRows && r.reader.Len() < r.most && !r.reader.Full(); steps++ {
+			var err error
+			if more, err = r.step(); err != nil {
+				return nil, err
+			}
+		}
+		batch, _, err := r.reader.Finish()
+		if err != nil || batch.Len > 0 {
+			return batch, err
+		}
+		if err := r.q.interrupted(); err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// step appends at most one row, and says whether there may be more.
+func (r *readView) step() (more bool, err error) {
+	switch {
+	case r.inKey:
+		r.inKey, err = r.reader.AppendWindow(r.asOf, &r.starts)
+	case r.inPrefix:
+		var key []byte
+		key, r.inPrefix, err = r.reader.NextKey()
+		if r.inPrefix = r.inPrefix && bytes.HasPrefix(key, r.wanted.Bytes(r.next-1)); r.inPrefix && err == nil {
+			err = r.enterKey()
+		}
+	case len(r.Keys) < len(r.view.Groups):
+		err = r.reader.From(r.wanted.Bytes(r.next))
+		r.next, r.inPrefix = r.next+1, true
+	default:
+		if err = r.reader.Seek(r.wanted.Bytes(r.next)); err == nil {
+			err = r.enterKey()
+		}
+		r.next++
+	}
+	return r.inKey || r.inPrefix || r.next < r.wanted.Len(), err
+}
+
+func (r *readView) enterKey() (err error) {
+	if r.view.Fixed == nil {
+		_, err = r.reader.Append(r.asOf)
+	} else {
+		r.inKey, r.starts = true, r.bounded
+	}
+	return err
+}
+
+func (r *readView) Close() {
+	r.reader.Close()
+	if r.reader.Size() > keptStateBytes {
+		r.q.workspace.Grown = true
+	}
+}

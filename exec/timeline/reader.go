@@ -1,0 +1,274 @@
+package timeline
+
+import (
+	"math"
+	"slices"
+
+	"github.com/lookbackdb/lookback/exec/agg"
+	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage"
+)
+
+// Reader computes the rows of an aggregating view. Its user moves to a key, appends
+// that key's rows as of some times, and takes the rows gathered with Finish. Lookups,
+// scans and point-in-time joins differ only in the keys and times that they ask for.
+type Reader struct {
+	view    *plan.Aggregation
+	keys    storage.KeyReader
+	windows []*window
+	states  []*windowState
+	results []result
+	finish  *Pipeline
+
+	key        []byte
+	pieces     []*storage.Piece
+	allVisible bool
+	// ends holds each piece's first row after the time of the read.
+	ends []int64
+
+	// rows has the groups, the calls' results and then these, of which only the used are filled.
+	rows                           *types.Batch
+	groups                         []*types.Vector
+	start, end, now, time, arrival *types.Vector
+	appended                       int64
+}
+
+// result is one call's view of a state.
+type result struct {
+	state  agg.State
+	finish func(agg.State, int64, *types.Vector) error
+	out    *types.Vector
+}
+
+// NewReader returns a reader for one goroutine.
+func NewReader(view *plan.Aggregation) (*Reader, error) {
+	r := &Reader{view: view, rows: new(types.Batch)}
+	var columns []*plan.Column
+	used := view.Finish.Uses()
+	vectorOf := func(column *plan.Column) *types.Vector {
+		if !used[column] {
+			return nil
+		}
+		columns, r.rows.Columns = append(columns, column), append(r.rows.Columns, types.NewVector(column.T))
+		return r.rows.Columns[len(columns)-1]
+	}
+	r.windowOf(view.Rows)
+	for _, call := range view.Calls {
+		f, err := newFunc(call)
+		if err != nil {
+			return nil, err
+		}
+		state, err := r.stateOf(call, f)
+		if err != nil {
+			return nil, err
+		}
+		r.results = append(r.results, result{state.state, f.Finish, vectorOf(call.Result)})
+	}
+	for _, group := range view.Groups {
+		if r.groups = append(r.groups, nil); types.KeyIsExact(group.T) {
+			r.groups[len(r.groups)-1] = vectorOf(group)
+		}
+	}
+	r.start, r.end, r.now = vectorOf(view.Start), vectorOf(view.End), vectorOf(view.Now)
+	r.time, r.arrival = vectorOf(view.Time), vectorOf(view.Arrival)
+	var err error
+	r.finish, err = NewPipeline(columns, view.Finish)
+	return r, err
+}
+
+func (r *Reader) windowOf(w plan.Window) *window {
+	i := slices.IndexFunc(r.windows, func(other *window) bool { return other.Window == w })
+	if i < 0 {
+		i, r.windows = len(r.windows), append(r.windows, &window{Window: w})
+	}
+	return r.windows[i]
+}
+
+func (r *Reader) stateOf(call *plan.WindowedCall, f *agg.Func) (*windowState, error) {
+	name, w := stateName(call, f), r.windowOf(call.Window)
+	for _, s := range r.states {
+		if s.name == name && s.window == w {
+			return s, nil
+		}
+	}
+	a, err := newAccumulator(r.view.Source, call, f)
+	s := &windowState{
+		accumulator: a, name: name, window: w, tiles: tileSet(r.view.Source, call, f),
+		countsRows: agg.CountsRows(f) && len(call.Filter) == 0,
+	}
+	s.remover, _ = a.state.(agg.Remover)
+	r.states = append(r.states, s)
+	return s, err
+}
+
+// Open starts a read of a snapshot, as known at a commit.
+func (r *Reader) Open(snapshot *storage.Snapshot, knownAt int64) {
+	r.keys.Open(snapshot, storage.TimelineID(r.view.Source.Timeline), knownAt)
+	r.rows.Reset()
+	r.appended = 0
+}
+
+// Close lets go of the snapshot.
+func (r *Reader) Close() { r.keys.Close() }
+
+// Size estimates the memory of the states that grow with their windows.
+func (r *Reader) Size() int {
+	size := 0
+	for _, s := range r.states {
+		if s.tiles == nil {
+			size += s.state.Size()
+		}
+	}
+	return size
+}
+
+// Seek moves to a key, which is borrowed until the next move.
+func (r *Reader) Seek(key []byte) error {
+	pieces, err := r.keys.Seek(key)
+	r.moveTo(key, pieces)
+	return err
+}
+
+// From makes NextKey start at the first key that is not below the given one.
+func (r *Reader) From(key []byte) error { return r.keys.From(key) }
+
+// NextKey moves to the next key that has any row, and returns it.
+func (r *Reader) NextKey() (key []byte, ok bool, err error) {
+	key, pieces, err := r.keys.Next()
+	r.moveTo(key, pieces)
+	return key, len(pieces) > 0, err
+}
+
+func (r *Reader) moveTo(key []byte, pieces []*storage.Piece) {
+	r.key, r.pieces = key, pieces
+	r.allVisible = !slices.ContainsFunc(pieces, func(p *storage.Piece) bool { return !p.AllVisible() })
+	for _, s := range r.states {
+		s.held = s.held[:0]
+	}
+}
+
+// alwaysHasRow reports whether the view has a row even over no events, as a global aggregate does.
+func (r *Reader) alwaysHasRow() bool { return len(r.view.Groups) == 0 && r.view.Fixed == nil }
+
+// Append adds the current key's row as of a time, and says whether it has one.
+func (r *Reader) Append(now int64) (bool, error) { return r.appendWithin(now, math.MinInt64, now) }
+
+// appendWithin adds a row over the events from earliest to latest, which is at most now.
+func (r *Reader) appendWithin(now, earliest, latest int64) (bool, error) {
+	r.ends = r.ends[:0]
+	for _, p := range r.pieces {
+		end, err := p.After(latest)
+		if err != nil {
+			return false, err
+		}
+		r.ends = append(r.ends, end)
+	}
+	for i, w := range r.windows {
+		if err := r.place(w, now, earliest, latest); err != nil {
+			return false, err
+		}
+		if i == 0 && !r.alwaysHasRow() {
+			if exists, err := r.anyVisible(w); !exists || err != nil {
+				return false, err
+			}
+		}
+	}
+	for _, s := range r.states {
+		if err := s.update(r.pieces, r.allVisible); err != nil {
+			return false, err
+		}
+	}
+	for _, result := range r.results {
+		if err := result.finish(result.state, now, result.out); err != nil {
+			return false, err
+		}
+	}
+	r.appendGroups()
+	appendIfUsed(r.now, now)
+	r.rows.Len++
+	return true, nil
+}
+
+// place finds a window's rows in each piece.
+func (r *Reader) place(w *window, now, earliest, latest int64) (err error) {
+	if w.Oldest != math.MaxInt64 {
+		earliest = max(earliest, before(now, w.Oldest))
+	}
+	newest := before(now, w.Newest)
+	w.ranges, w.rows = w.ranges[:0], 0
+	for i, p := range r.pieces {
+		rows := rowRange{hi: r.ends[i]}
+		if newest < latest {
+			rows.hi, err = p.After(newest)
+		}
+		if err == nil {
+			rows.lo, err = p.From(earliest)
+		}
+		if err != nil {
+			return err
+		}
+		rows.lo = min(rows.lo, rows.hi)
+		w.ranges, w.rows = append(w.ranges, rows), w.rows+rows.hi-rows.lo
+	}
+	return nil
+}
+
+func (r *Reader) anyVisible(w *window) (bool, error) {
+	if r.allVisible {
+		return w.rows > 0, nil
+	}
+	for i, p := range r.pieces {
+		if row, err := p.Visible(w.ranges[i].lo, w.ranges[i].hi, false); row >= 0 || err != nil {
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+func (r *Reader) appendGroups() {
+	key := r.key
+	for i, group := range r.groups {
+		if group != nil {
+			key = types.DecodeKey(group, key)
+		} else {
+			key = types.SkipKey(r.view.Groups[i].T, key)
+		}
+	}
+}
+
+func appendIfUsed(v *types.Vector, x int64) {
+	if v != nil {
+		v.AppendInt(x)
+	}
+}
+
+// Len returns the number of rows appended since Clear.
+func (r *Reader) Len() int { return r.rows.Len }
+
+// Full reports whether the rows appended make a batch.
+func (r *Reader) Full() bool {
+	const sizeEvery, batchBytes = 16, 4 << 20
+	return r.rows.Len >= types.BatchRows || r.rows.Len%sizeEvery == 1 && r.rows.Len > 1 && r.rows.Size() > batchBytes
+}
+
+// Finish applies HAVING and computes the view's columns. Unless every row passed it
+// also returns which did. Both results are borrowed until Clear.
+func (r *Reader) Finish() (*types.Batch, []int32, error) { return r.finish.Run(r.rows) }
+
+// Clear forgets the rows appended.
+func (r *Reader) Clear() { r.rows.Reset() }
+
+// before subtracts from a time and clamps at the infinities, which themselves stay put.
+func before(time, micros int64) int64 {
+	earlier := time - micros
+	switch {
+	case time == math.MinInt64 || time == math.MaxInt64:
+		return time
+	case micros > 0 && earlier > time:
+		return math.MinInt64
+	case micros < 0 && earlier < time:
+		return math.MaxInt64
+	}
+	return earlier
+}

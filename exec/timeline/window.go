@@ -1,0 +1,115 @@
+package timeline
+
+import (
+	"errors"
+
+	"github.com/lookbackdb/lookback/exec/agg"
+	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/storage"
+)
+
+// rowRange is rows [lo, hi) of one piece.
+type rowRange struct{ lo, hi int64 }
+
+// window is where one plan.Window falls in each piece of the current key.
+type window struct {
+	plan.Window
+	ranges []rowRange
+	rows   int64
+}
+
+// windowState is one aggregate state over one window. When the window moves forward
+// on the same key it slides, if that is less work than starting again from tiles.
+type windowState struct {
+	accumulator
+	name   storage.TileName
+	window *window
+	tiles  *storage.TileSet
+	// remover is nil if the state cannot let rows go.
+	remover agg.Remover
+	// countsRows says that the state is just the number of rows.
+	countsRows bool
+	// held is the rows in the state, or empty if they are another key's.
+	held []rowRange
+}
+
+// tiledRows is about what a window costs through tiles, in rows.
+const tiledRows = 128
+
+var errCannotRemove = errors.New("the state cannot let these rows go")
+
+// update makes the state that of its window's rows.
+func (s *windowState) update(pieces []*storage.Piece, allVisible bool) error {
+	ranges := s.window.ranges
+	if s.countsRows && allVisible {
+		s.state.Reset()
+		s.state.Add(nil, 0, int(s.window.rows))
+		return nil
+	}
+	err := errCannotRemove
+	if s.worthSliding() {
+		err = s.slide(pieces)
+	}
+	if errors.Is(err, errCannotRemove) {
+		s.state.Reset()
+		err = nil
+		for i := 0; i < len(pieces) && err == nil; i++ {
+			if ranges[i].lo < ranges[i].hi {
+				err = pieces[i].Visit(ranges[i].lo, ranges[i].hi, s.tiles, &s.accumulator)
+			}
+		}
+	}
+	s.held = append(s.held[:0], ranges...)
+	return err
+}
+
+func (s *windowState) worthSliding() bool {
+	if len(s.held) == 0 {
+		return false
+	}
+	var leaving, staying int64
+	for i, held := range s.held {
+		next := s.window.ranges[i]
+		if next.lo < held.lo || next.hi < held.hi {
+			return false
+		}
+		leaving += min(next.lo, held.hi) - held.lo
+		staying += max(held.hi-next.lo, 0)
+	}
+	if s.tiles != nil {
+		staying = min(staying, tiledRows)
+	}
+	return leaving == 0 || s.remover != nil && leaving < staying
+}
+
+func (s *windowState) slide(pieces []*storage.Piece) error {
+	for i, held := range s.held {
+		next := s.window.ranges[i]
+		if lo := max(held.hi, next.lo); lo < next.hi {
+			if err := pieces[i].Visit(lo, next.hi, s.tiles, &s.accumulator); err != nil {
+				return err
+			}
+		}
+	}
+	for i, held := range s.held {
+		if hi := min(s.window.ranges[i].lo, held.hi); held.lo < hi {
+			if err := pieces[i].Visit(held.lo, hi, nil, (*removal)(s)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// removal is the sink for rows that leave a window.
+type removal windowState
+
+func (*removal) AddTile([]byte) {}
+
+func (s *removal) AddRows(p *storage.Page, lo, hi int) error {
+	lo, hi, err := s.input.read(p, lo, hi)
+	if lo < hi && !s.remover.Remove(&s.input.rows, lo, hi) {
+		return errCannotRemove
+	}
+	return err
+}

@@ -1,0 +1,191 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/sql/types"
+)
+
+// Views gives the plan of each materialized view.
+type Views func(catalog.ID) *plan.View
+
+// Lower optimizes a bound plan, which it takes apart, and turns its scans into reads of timelines.
+func Lower(ctx *Context, views Views, root plan.Node) (plan.Node, error) {
+	root, err := inlineComputedViews(ctx, root)
+	if err == nil {
+		root, err = Optimize(ctx, root)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return replaceNodes(root, func(node plan.Node) plan.Node {
+		switch n := node.(type) {
+		case *plan.Scan:
+			return readOf(views, n)
+		case *plan.Filter:
+			return narrowRead(n)
+		}
+		return node
+	}), nil
+}
+
+func readOf(views Views, scan *plan.Scan) plan.Node {
+	access := plan.Access{AsOf: scan.AsOf, KnownAt: scan.KnownAt}
+	if !scan.Relation.Aggregates {
+		return &plan.ReadRows{Relation: scan.Relation, Source: sourceOf(scan), Access: access}
+	}
+	whole := views(scan.Relation.ID).Aggregation
+	part := *whole
+	part.Finish.Outputs = nil
+	for _, ordinal := range scan.Ordinals {
+		part.Finish.Outputs = append(part.Finish.Outputs, whole.Finish.Outputs[outputOrdinal(scan.Relation, ordinal)])
+	}
+	part.Finish = part.Finish.Pruned()
+	used := part.Finish.Uses()
+	part.Calls, _ = partition(whole.Calls, func(call *plan.WindowedCall) bool { return used[call.Result] })
+	return &plan.ReadView{Relation: scan.Relation, Columns: scan.Columns, Aggregation: &part, Access: access}
+}
+
+// outputOrdinal places the hidden columns after a relation's own.
+func outputOrdinal(r *catalog.Relation, ordinal int) int {
+	switch ordinal {
+	case plan.TimeOrdinal:
+		return len(r.Columns)
+	case plan.ArrivalOrdinal:
+		return len(r.Columns) + 1
+	}
+	return ordinal
+}
+
+// readColumns says which of a read's columns can narrow it.
+type readColumns struct {
+	all columnSet
+	// keys has the columns that show each part of the key.
+	keys []columnSet
+	// times show the event time or a window's start, and ends a window's end.
+	times, ends columnSet
+}
+
+func columnsOfRows(read *plan.ReadRows) readColumns {
+	columns := readColumns{all: newColumnSet(read.Output()...), times: columnSet{}}
+	key := plan.Slot{Kind: plan.SlotKey}
+	if read.Relation.Key != catalog.NoColumn {
+		columns.keys, key = []columnSet{{}}, plan.Layout(read.Relation)[read.Relation.Key]
+	}
+	for i, slot := range read.Source.Slots {
+		switch column := read.Source.Columns[i]; {
+		case slot.Kind == plan.SlotTime:
+			columns.times.add(column)
+		case slot == key:
+			columns.keys[0].add(column)
+		}
+	}
+	return columns
+}
+
+func columnsOfView(read *plan.ReadView) readColumns {
+	showing := func(inner ...*plan.Column) columnSet {
+		set := columnSet{}
+		for i, output := range read.Aggregation.Finish.Outputs {
+			if column, ok := output.(*plan.Column); ok && slices.Contains(inner, column) {
+				set.add(read.Columns[i])
+			}
+		}
+		return set
+	}
+	a := read.Aggregation
+	columns := readColumns{all: newColumnSet(read.Columns...), times: showing(a.Start), ends: showing(a.End, a.Time)}
+	for _, group := range a.Groups {
+		columns.keys = append(columns.keys, showing(group))
+	}
+	return columns
+}
+
+// narrowRead gives a read the conditions on its key, and a copy of those on its time.
+func narrowRead(filter *plan.Filter) plan.Node {
+	var access *plan.Access
+	var columns readColumns
+	switch read := filter.Input.(type) {
+	case *plan.ReadRows:
+		access, columns = &read.Access, columnsOfRows(read)
+	case *plan.ReadView:
+		access, columns = &read.Access, columnsOfView(read)
+	default:
+		return filter
+	}
+	conditions := splitConditions(filter.Conditions)
+	for _, part := range columns.keys[len(access.Keys):] {
+		at := slices.IndexFunc(conditions, func(e plan.Expr) bool { return columns.keyTerm(e, part) != nil })
+		if at < 0 {
+			break
+		}
+		access.Keys = append(access.Keys, *columns.keyTerm(conditions[at], part))
+		conditions = slices.Delete(conditions, at, at+1)
+	}
+	for _, condition := range conditions {
+		access.Bounds = append(access.Bounds, columns.bounds(condition, columns.times, false)...)
+		access.Bounds = append(access.Bounds, columns.bounds(condition, columns.ends, true)...)
+	}
+	return filtered(filter.Input, conditions)
+}
+
+// comparison reads a condition as `column op value`, for one of the wanted columns and a value from outside the read.
+func (c readColumns) comparison(condition plan.Expr, wanted columnSet) (op string, value plan.Expr) {
+	if call, ok := condition.(*plan.Call); ok && len(call.Args) == 2 && mirrored[call.Fn.Name] != "" {
+		if c.compares(call.Args[0], call.Args[1], call.Args[1].Type(), wanted) {
+			return call.Fn.Name, call.Args[1]
+		}
+		if c.compares(call.Args[1], call.Args[0], call.Args[0].Type(), wanted) {
+			return mirrored[call.Fn.Name], call.Args[0]
+		}
+	}
+	return "", nil
+}
+
+func (c readColumns) compares(side, value plan.Expr, valueType types.Type, wanted columnSet) bool {
+	column, ok := withoutWidening(side).(*plan.Column)
+	return ok && wanted[column] && !c.all.readBy(value) && !plan.IsVolatile(value) && sameKeyForm(column.T, valueType)
+}
+
+// sameKeyForm reports whether equal values of two types have equal keys.
+func sameKeyForm(a, b types.Type) bool {
+	family := func(t types.Type) types.Type {
+		switch t.Base() {
+		case types.Int2, types.Int4:
+			return types.Int8
+		case types.Float4:
+			return types.Float8
+		case types.Varchar:
+			return types.Text
+		}
+		return t.Base()
+	}
+	return family(a) == family(b)
+}
+
+func (c readColumns) keyTerm(condition plan.Expr, part columnSet) *plan.KeyTerm {
+	if op, value := c.comparison(condition, part); op == "=" {
+		return &plan.KeyTerm{Value: value}
+	}
+	if in, ok := condition.(*plan.Quantified); ok && in.Op.Name == "=" && !in.All && c.compares(in.Left, in.Array, in.Array.Type().Elem(), part) {
+		return &plan.KeyTerm{Value: in.Array, Any: true}
+	}
+	return nil
+}
+
+func (c readColumns) bounds(condition plan.Expr, wanted columnSet, ofEnd bool) []plan.Bound {
+	op, value := c.comparison(condition, wanted)
+	if op == "" || !isRepeatable(value) {
+		return nil
+	}
+	var bounds []plan.Bound
+	if op[0] != '<' {
+		bounds = append(bounds, plan.Bound{Time: value, OfEnd: ofEnd})
+	}
+	if op[0] != '>' {
+		bounds = append(bounds, plan.Bound{Time: value, OfEnd: ofEnd, Upper: true})
+	}
+	return bounds
+}

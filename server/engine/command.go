@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/lookbackdb/lookback/pgwire"
+	"github.com/lookbackdb/lookback/sql/ast"
+	"github.com/lookbackdb/lookback/sql/types"
+)
+
+func endsTransaction(node ast.Statement) bool {
+	switch node.(type) {
+	case *ast.Commit, *ast.Rollback, *ast.RollbackTo:
+		return true
+	}
+	return false
+}
+
+// commandFields returns the columns of a command's result, or nil.
+func commandFields(node ast.Statement) []types.Field {
+	switch node := node.(type) {
+	case *ast.Show:
+		return showFields(node.Name)
+	case *ast.Explain:
+		return explainFields
+	}
+	return nil
+}
+
+// command runs a statement that has no plan to keep.
+func (s *session) command(ctx context.Context, node ast.Statement, params []*types.Vector) (pgwire.Result, error) {
+	if s.block.status == pgwire.TxFailed && !endsTransaction(node) {
+		return nil, errInFailedTransaction()
+	}
+	if node, ok := node.(*ast.Show); ok {
+		return s.show(node.Name)
+	}
+	if tag, err := s.sessionCommand(ctx, node); tag != "" || err != nil {
+		return &readyResult{tag: tag}, err
+	}
+	at, err := s.startStatement(ctx)
+	if err != nil {
+		return nil, err
+	}
+	switch node := node.(type) {
+	case *ast.Copy:
+		return s.copy(ctx, node, at)
+	case *ast.Explain:
+		return s.explain(ctx, node, at, params)
+	}
+	return s.define(ctx, node, at)
+}
+
+// sessionCommand runs a statement that takes no snapshot, and returns its tag. For any other it returns nothing.
+func (s *session) sessionCommand(ctx context.Context, node ast.Statement) (string, error) {
+	switch node := node.(type) {
+	case *ast.Begin:
+		return s.begin(node)
+	case *ast.Commit:
+		return s.end(ctx, true)
+	case *ast.Rollback:
+		return s.end(ctx, false)
+	case *ast.Savepoint:
+		return s.savepoint(ctx, node.Name)
+	case *ast.Release:
+		return s.release(node.Name)
+	case *ast.RollbackTo:
+		return s.rollbackTo(node.Name)
+	case *ast.SetTransaction:
+		return s.setTransaction(node)
+	case *ast.Set:
+		return s.set(node)
+	case *ast.Reset:
+		return s.reset(node.Name)
+	case *ast.Discard:
+		return s.discard(node.Target)
+	case *ast.Deallocate:
+		return s.deallocate(node.Name)
+	case *ast.Checkpoint:
+		return "CHECKPOINT", s.engine.store.Checkpoint(ctx)
+	case *ast.Vacuum:
+		return s.vacuum(ctx, node)
+	}
+	return "", nil
+}
+
+// vacuum compacts the whole store, whichever relations are named. There are no statistics for ANALYZE to gather.
+func (s *session) vacuum(ctx context.Context, node *ast.Vacuum) (string, error) {
+	if node.AnalyzeOnly {
+		return "ANALYZE", nil
+	}
+	if err := s.checkNoBlock("VACUUM"); err != nil {
+		return "", err
+	}
+	return "VACUUM", s.engine.store.Vacuum(ctx)
+}

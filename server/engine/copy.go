@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/exec/eval"
+	"github.com/lookbackdb/lookback/exec/maintain"
+	"github.com/lookbackdb/lookback/exec/vec"
+	"github.com/lookbackdb/lookback/pgwire"
+	"github.com/lookbackdb/lookback/pgwire/copyformat"
+	"github.com/lookbackdb/lookback/planner"
+	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/sql/ast"
+	"github.com/lookbackdb/lookback/sql/types"
+)
+
+func (s *session) copy(ctx context.Context, node *ast.Copy, at moment) (pgwire.Result, error) {
+	direction, move := copyformat.To, s.copyOut
+	if node.From {
+		direction, move = copyformat.From, s.copyIn
+	}
+	list := make([]copyformat.Option, len(node.Options))
+	for i, o := range node.Options {
+		list[i] = copyformat.Option{Name: o.Name, Value: o.Value, HasValue: o.HasValue, AllColumns: o.Star}
+		for _, column := range o.Columns {
+			list[i].Columns = append(list[i].Columns, column.Name)
+		}
+	}
+	options, err := copyformat.NewOptions(direction, list)
+	if err != nil {
+		return nil, err
+	}
+	count, err := move(ctx, node, options, at)
+	return &readyResult{tag: "COPY", count: count, counts: true}, err
+}
+
+func (s *session) copyOut(ctx context.Context, node *ast.Copy, options pgwire.CopyOptions, at moment) (count int64, err error) {
+	query := node.Query
+	if query == nil {
+		query = selectFrom(node.Table, node.Columns)
+	}
+	p, err := s.plan(query, nil, false)
+	if err == nil {
+		err = checkParamCount(p.Params, 0)
+	}
+	if err != nil {
+		return 0, err
+	}
+	source, err := p.start(ctx, s, at, nil)
+	if err != nil {
+		return 0, err
+	}
+	defer source.Close()
+	out, err := s.client.CopyOut(p.fields, options)
+	if err != nil {
+		return 0, err
+	}
+	err = source.each(ctx, func(batch *types.Batch) error {
+		count += int64(batch.Len)
+		return out.Write(batch)
+	})
+	if err != nil {
+		return 0, err
+	}
+	return count, out.Finish()
+}
+
+// selectFrom returns the query of some columns of a relation, or of all.
+func selectFrom(table *ast.Table, columns []ast.Ident) *ast.Query {
+	body := &ast.Select{From: []ast.Relation{table}}
+	for _, column := range columns {
+		body.Targets = append(body.Targets, ast.Target{At: column.At, Expr: &ast.ColumnRef{At: column.At, Name: column.Name}})
+	}
+	if len(columns) == 0 {
+		body.Targets = []ast.Target{{Expr: &ast.Star{}}}
+	}
+	return &ast.Query{Body: body}
+}
+
+func (s *session) copyIn(ctx context.Context, node *ast.Copy, options pgwire.CopyOptions, at moment) (int64, error) {
+	target, err := planner.ResolveRelation(s.schema().catalog, node.Table.Name)
+	if err != nil {
+		return 0, err
+	}
+	if target.Kind != catalog.Stream && target.Kind != catalog.Table {
+		return 0, types.Errorf(types.WrongObjectType, "cannot copy to %s %q", target.Kind, target.Name).WithHint("Copy to a stream that it reads.")
+	}
+	if err := s.checkWritable("COPY FROM"); err != nil {
+		return 0, err
+	}
+	load, err := s.newLoad(node, target, at)
+	if err != nil {
+		return 0, err
+	}
+	in, err := s.client.CopyIn(target.Name, load.fields, options)
+	if err != nil {
+		return 0, err
+	}
+	for {
+		batch, err := in.Next(ctx)
+		if batch == nil || err != nil {
+			return load.count, err
+		}
+		if row, err := firstBadRow(batch, func(rows *types.Batch) error { return load.add(ctx, rows) }); maintain.IsBadRow(err) {
+			return 0, types.AsError(err).Within("COPY %s, line %d", target.Name, in.Line(row))
+		} else if err != nil {
+			return 0, err
+		}
+	}
+}
+
+// load turns the rows of a COPY into those of its relation.
+type load struct {
+	fields []types.Field
+	// complete adds the defaults and puts the columns in order.
+	complete    *eval.List
+	where       *eval.Filter
+	whole, kept *types.Batch
+	writer      *rowWriter
+	count       int64
+}
+
+func (s *session) newLoad(node *ast.Copy, target *catalog.Relation, at moment) (*load, error) {
+	ordinals, err := planner.ResolveColumns(target, node.Columns)
+	if err != nil {
+		return nil, err
+	}
+	l, binder := &load{whole: new(types.Batch), kept: new(types.Batch)}, planner.NewRowBinder(s.planningContext(nil, false), target, "")
+	var given []*plan.Column
+	values := make([]plan.Expr, len(target.Columns))
+	for _, ordinal := range ordinals {
+		column := binder.Columns[ordinal]
+		l.fields, given, values[ordinal] = append(l.fields, types.Field{Name: column.Name, Type: column.T}), append(given, column), column
+	}
+	for i := range values {
+		if l.kept.Columns = append(l.kept.Columns, types.NewVector(target.Columns[i].Type)); values[i] == nil {
+			if values[i], err = binder.Default(&target.Columns[i]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	env := s.rowEnv(at, nil)
+	if l.complete, err = eval.CompileList(eval.NewScope(env, given), values); err != nil {
+		return nil, err
+	}
+	if node.Where != nil {
+		condition, err := binder.Condition(planner.CopyWhereClause, node.Where)
+		if err != nil {
+			return nil, err
+		}
+		if l.where, err = eval.CompileFilter(eval.NewScope(env, binder.Columns), plan.Conjuncts(condition)); err != nil {
+			return nil, err
+		}
+	}
+	l.writer, err = s.writerOf(target, at)
+	return l, err
+}
+
+func (l *load) add(ctx context.Context, given *types.Batch) (err error) {
+	batch := l.whole
+	if batch.Columns, err = l.complete.Eval(given); err != nil {
+		return err
+	}
+	if batch.Len = given.Len; l.where != nil {
+		rows, err := l.where.Select(batch)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		vec.GatherAll(l.kept.Columns, batch.Columns, rows)
+		batch, l.kept.Len = l.kept, len(rows)
+	}
+	l.count += int64(batch.Len)
+	return l.writer.add(ctx, batch)
+}

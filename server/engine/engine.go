@@ -1,0 +1,55 @@
+// Package engine runs statements for connections: it plans them, keeps each
+// session's transaction, and commits writes and definitions to storage.
+package engine
+
+import (
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/lookbackdb/lookback/exec/spill"
+	"github.com/lookbackdb/lookback/storage"
+	"github.com/lookbackdb/lookback/storage/disk"
+)
+
+// Options configures an Engine.
+type Options struct {
+	Dir string
+	// Memory is the budget of the whole server, in bytes.
+	Memory int64
+	Clock  func() time.Time
+	Logger *slog.Logger
+}
+
+// Engine is an open database. It implements pgwire.Backend.
+type Engine struct {
+	store    *storage.Store
+	pool     *spill.Pool
+	spillDir string
+	// schemaGate is held shared to commit rows and alone to commit definitions,
+	// so that no commit is made for views other than those in force.
+	schemaGate sync.RWMutex
+}
+
+// Open opens or creates the database in a folder.
+func Open(options Options) (*Engine, error) {
+	// What is left of the budget is the garbage collector's room to work in.
+	storageMemory, queryMemory := options.Memory*3/4, options.Memory/4
+	store, err := storage.Open(storage.Options{
+		Dir: options.Dir, Memory: storageMemory, Clock: options.Clock, Logger: options.Logger, LoadSchema: loadSchema,
+	})
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{store: store, pool: spill.NewPool(queryMemory, queryMemory/2), spillDir: filepath.Join(options.Dir, "spill")}
+	if err := os.MkdirAll(e.spillDir, disk.DirMode); err != nil {
+		return nil, errors.Join(err, store.Close())
+	}
+	return e, nil
+}
+
+// Close closes the database. Every session must have been closed.
+func (e *Engine) Close() error { return e.store.Close() }

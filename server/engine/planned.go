@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/exec"
+	"github.com/lookbackdb/lookback/pgwire"
+	"github.com/lookbackdb/lookback/planner"
+	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/sql/ast"
+	"github.com/lookbackdb/lookback/sql/types"
+)
+
+// planned is a query or a write, ready to run any number of times in one session.
+type planned struct {
+	planner.Facts
+	schema *schema
+	zone   *time.Location
+	root   plan.Node
+	// fields is nil for a write with no RETURNING.
+	fields []types.Field
+	// reads says that root reads a relation.
+	reads bool
+	// write is nil for a query. Otherwise root yields the rows that it writes.
+	write *write
+	// idle is the operators of the last execution, kept for the next.
+	idle *running
+}
+
+// isPlannable reports whether plan takes a statement.
+func isPlannable(node ast.Statement) bool {
+	switch node.(type) {
+	case *ast.Query, *ast.Insert:
+		return true
+	}
+	return false
+}
+
+func (s *session) planningContext(params []types.Type, liftLiterals bool) *planner.Context {
+	ctx := planningContext(s.schema().catalog, s.Zone())
+	ctx.Params, ctx.LiftLiterals = params, liftLiterals
+	return ctx
+}
+
+func (s *session) plan(node ast.Statement, params []types.Type, liftLiterals bool) (*planned, error) {
+	ctx, p := s.planningContext(params, liftLiterals), &planned{schema: s.schema(), zone: s.Zone()}
+	switch node := node.(type) {
+	case *ast.Query:
+		bound, err := planner.Bind(ctx, node)
+		if err != nil {
+			return nil, err
+		}
+		p.Facts, p.root, p.fields = bound.Facts, bound.Root, bound.Fields
+	case *ast.Insert:
+		bound, err := planner.BindInsert(ctx, node)
+		if err != nil {
+			return nil, err
+		}
+		p.Facts, p.root, p.write = bound.Facts, bound.Root, &write{command: "INSERT", target: bound.Target, returning: bound.Returning}
+	}
+	if p.write != nil && p.write.returning != nil {
+		p.fields = p.write.returning.Fields
+	}
+	plan.WalkNodes(p.root, func(n plan.Node) {
+		_, scans := n.(*plan.Scan)
+		p.reads = p.reads || scans
+	})
+	var err error
+	p.root, err = planner.Lower(ctx, p.schema.planOf, p.root)
+	return p, err
+}
+
+// fits reports whether the plan holds for the session as it is now.
+func (p *planned) fits(s *session) bool {
+	return p.schema == s.schema() && (!p.UsesZone || p.zone == s.Zone())
+}
+
+// running is one execution of a plan. For a query it is also the result.
+type running struct {
+	planned *planned
+	query   *exec.Query
+	outcome readyResult
+}
+
+func (p *planned) start(ctx context.Context, s *session, at moment, params []*types.Vector) (*running, error) {
+	execution, err := s.execution(ctx, at, params, p.reads)
+	if err != nil {
+		return nil, err
+	}
+	r := p.idle
+	if p.idle = nil; r == nil {
+		r = &running{planned: p}
+		if r.query, err = exec.NewQuery(p.root); err != nil {
+			return nil, err
+		}
+	}
+	for _, warning := range p.Warnings {
+		s.warn(warning)
+	}
+	return r, r.query.Start(execution)
+}
+
+func (p *planned) execute(ctx context.Context, s *session, at moment, params []*types.Vector) (pgwire.Result, error) {
+	r, err := p.start(ctx, s, at, params)
+	switch {
+	case err != nil:
+		return nil, err
+	case p.write == nil:
+		return r, nil
+	}
+	defer r.Close()
+	return p.write.run(ctx, s, r, at, params)
+}
+
+func (r *running) Fields() []types.Field                          { return r.planned.fields }
+func (r *running) Next(ctx context.Context) (*types.Batch, error) { return r.query.Next(ctx) }
+func (r *running) AppendTag(dst []byte, sent int64) []byte {
+	return appendCountedTag(dst, "SELECT", sent)
+}
+
+func (r *running) Close() {
+	r.query.Close()
+	r.planned.idle = r
+}
+
+// each passes every remaining batch to visit.
+func (r *running) each(ctx context.Context, visit func(*types.Batch) error) error {
+	for {
+		batch, err := r.query.Next(ctx)
+		if batch == nil {
+			return err
+		}
+		if err := visit(batch); err != nil {
+			return err
+		}
+	}
+}
+
+// write is what a statement does with the rows of its plan.
+type write struct {
+	command   string
+	target    *catalog.Relation
+	returning *planner.Returning
+}

@@ -1,0 +1,102 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/exec"
+	"github.com/lookbackdb/lookback/pgwire"
+	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage"
+)
+
+// session is one connection. It implements pgwire.Session.
+type session struct {
+	engine         *Engine
+	client         pgwire.Client
+	user, database string
+
+	transaction transaction
+	block       block
+	// settings are those in force, and initial those that RESET restores.
+	settings, initial *settings
+
+	script script
+	plans  planCache
+	// writers holds what was compiled under writersSchema.
+	writers       map[catalog.ID]*rowWriter
+	writersSchema *schema
+}
+
+// moment is what a statement reads: committed data, and the time.
+type moment struct {
+	committed *storage.Snapshot
+	now       int64
+}
+
+// Connect implements pgwire.Backend.
+func (e *Engine) Connect(client pgwire.Client, parameters map[string]string) (pgwire.Session, error) {
+	s := &session{engine: e, client: client, user: parameters["user"], database: parameters["database"]}
+	if s.database == "" {
+		s.database = s.user
+	}
+	s.transaction = transaction{engine: e, writes: e.store.NewTxn()}
+	s.script.session = s
+	initial, err := startupSettings(parameters)
+	if err != nil {
+		return nil, err
+	}
+	s.initial = initial
+	s.useSettings(initial)
+	s.block.reset(initial)
+	return s, nil
+}
+
+func (s *session) Zone() *time.Location { return s.settings.zone }
+func (s *session) User() string         { return s.user }
+func (s *session) Database() string     { return s.database }
+func (s *session) ProcessID() int32     { return s.client.ProcessID() }
+func (s *session) Close()               { s.transaction.rollback() }
+
+func (s *session) schema() *schema { return s.transaction.schema }
+
+// startStatement takes the statement's snapshot and time, and brings the schema up to date.
+func (s *session) startStatement(ctx context.Context) (moment, error) {
+	if s.block.status == pgwire.TxFailed {
+		return moment{}, errInFailedTransaction()
+	}
+	committed, now := s.engine.store.Read()
+	if b := &s.block; b.repeatable {
+		if b.snapshot == nil {
+			b.snapshot = committed
+		}
+		committed = b.snapshot
+	}
+	s.block.started = true
+	return moment{committed, now}, s.transaction.catchUp(ctx, committed)
+}
+
+// execution returns what a plan needs to run. Only one that reads relations pays for seeing the transaction's own rows.
+func (s *session) execution(ctx context.Context, at moment, params []*types.Vector, reads bool) (exec.Execution, error) {
+	execution := exec.Execution{
+		Params: params, Now: at.now, Zone: s.Zone(), Session: s, Pool: s.engine.pool, SpillDir: s.engine.spillDir,
+	}
+	var err error
+	if reads {
+		execution.Snapshot, err = s.transaction.writes.Over(ctx, at.committed)
+	}
+	return execution, err
+}
+
+func (s *session) notice(code types.Code, format string, args ...any) {
+	if s.settings.showsNotices {
+		s.client.Notice("NOTICE", types.Errorf(code, format, args...))
+	}
+}
+
+func (s *session) warn(warning *types.Error) {
+	if s.settings.showsWarnings {
+		s.client.Notice("WARNING", warning)
+	}
+}
