@@ -8,7 +8,7 @@ import (
 
 // objectKind reads the kind of a relation if one is next.
 func (p *parser) objectKind() ast.ObjectKind {
-	if p.accept("materialized", "view") {
+	if p.acceptPhrase("materialized", "view") {
 		return ast.MaterializedViewObject
 	}
 	if p.tok.is("stream", "table", "view") {

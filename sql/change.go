@@ -59,12 +59,17 @@ func (p *parser) assignments() []ast.Assignment {
 	columns := p.assignedColumns()
 	p.expect("=")
 	at := p.pos()
-	explicit := p.accept("row")
+	explicit := p.at("row", "(") && p.accept("row")
 	if p.atQueryInBrackets() {
 		p.unsupported("assigning several columns from a subquery")
 	}
-	values := p.cells(len(columns))
-	if len(values) == 1 && !explicit {
+	var values []ast.Expr
+	if !p.at("(") {
+		p.valueOrDefault()
+	} else if !explicit || !p.accept("(", ")") {
+		values = p.cells(len(columns))
+	}
+	if len(values) < 2 && !explicit || p.infixLevel(anyExpr) != levelNone {
 		p.failAt(at, types.FeatureNotSupported, "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression")
 	}
 	if len(values) != len(columns) {
@@ -94,7 +99,7 @@ func (p *parser) assignedColumns() (columns []ast.Ident) {
 }
 
 func (p *parser) valueOrDefault() ast.Expr {
-	if p.at("default") {
+	if p.at("default") && endsTarget(p.peek(1)) {
 		return &ast.Default{At: p.take().pos()}
 	}
 	return p.parseExpr(anyExpr)

@@ -103,6 +103,7 @@ func (p *parser) convertOperand(node *tree.SelectStmt, depth int) *ast.Query {
 			body.From = p.convertFrom(node.From.TableRefs, depth)
 		}
 		body.GroupBy = p.flattenGrouping(nil, body.GroupBy)
+		p.checkEntries(body.At, len(body.GroupBy))
 		return &ast.Query{At: body.At, Body: body}
 	}
 	p.misread(node)

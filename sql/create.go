@@ -68,7 +68,9 @@ func (p *parser) withNoData() bool {
 func (p *parser) storageClauses() []ast.Option {
 	p.refuse("inherits")
 	p.refuse("partition")
-	p.refuse("of")
+	if p.at("of") {
+		p.unsupported("a typed table")
+	}
 	p.refuse("without", "oids")
 	if p.at("using") {
 		p.unsupported("a table access method")

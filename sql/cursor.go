@@ -2,6 +2,7 @@ package sql
 
 import (
 	"math"
+	"strings"
 
 	"github.com/lookbackdb/lookback/sql/ast"
 	"github.com/lookbackdb/lookback/sql/lex"
@@ -13,7 +14,7 @@ func (p *parser) declare(at ast.At) ast.Statement {
 		more = p.acceptPhrase("no", "scroll") || p.acceptAny("insensitive", "asensitive")
 	}
 	if p.tok.is("scroll", "binary") {
-		p.refuse(p.tok.key)
+		p.unsupported("a " + strings.ToUpper(p.tok.key) + " cursor")
 	}
 	p.expect("cursor")
 	node.Hold = !p.acceptPhrase("without", "hold") && p.acceptPhrase("with", "hold")

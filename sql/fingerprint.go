@@ -16,9 +16,13 @@ type Fingerprint struct {
 	// Literals are the strings and numbers in order, as ast.Literal's Ordinal counts them.
 	Literals []Literal
 
-	lexer  lex.Lexer
-	values []byte
+	lexer        lex.Lexer
+	values       []byte
+	scannedBytes int
 }
+
+// keptTextBytes is the longest text whose memory is kept for shorter ones.
+const keptTextBytes = 1 << 20
 
 // Literal is a string or a number in a text.
 type Literal struct {
@@ -32,6 +36,11 @@ const narrowsWhenNegated = 0x80
 
 // Scan fingerprints a text. It reports lexical errors only.
 func (f *Fingerprint) Scan(text []byte) error {
+	// One huge INSERT must not cost a connection its memory for good.
+	if f.scannedBytes > keptTextBytes && len(text) <= keptTextBytes {
+		*f = Fingerprint{}
+	}
+	f.scannedBytes = len(text)
 	f.Key, f.Statements, f.Literals, f.values = f.Key[:0], 0, f.Literals[:0], f.values[:0]
 	if err := f.lexer.Reset(text); err != nil {
 		return err

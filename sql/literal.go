@@ -89,7 +89,7 @@ func (p *parser) atTypedLiteral() bool {
 	if !p.tok.can(notLabel) {
 		return false
 	}
-	if _, isKeyword := keywordTypes[p.tok.key]; isKeyword {
+	if _, isKeyword := keywordTypes[p.tok.key]; isKeyword && !p.peek(1).is(".") {
 		return p.peek(1).kind == lex.String || p.keywordTypeContinues()
 	}
 	n := 1
@@ -105,8 +105,8 @@ func (p *parser) atTypedLiteral() bool {
 }
 
 func (p *parser) typedLiteral() *ast.Cast {
-	isInterval := p.at("interval")
-	cast := &ast.Cast{At: p.pos(), Type: p.scalarType(false)}
+	isInterval := p.at("interval") && !p.peek(1).is(".")
+	cast := &ast.Cast{At: p.pos(), Type: p.scalarType(true)}
 	value := literal(p.expectKind(lex.String))
 	if cast.Expr = value; isInterval && cast.Type.Mods == nil && p.atIntervalField() {
 		p.foldIntervalField(value)

@@ -40,7 +40,7 @@ func (p *parser) withOptions() []ast.Option {
 		if option.HasValue = p.accept("="); !option.HasValue {
 			return
 		}
-		if p.tok.can(notLabel) {
+		if p.tok.can(notLabel) || symbolLevel(&p.tok) != levelNone && !isNumber(p.peek(1).kind) {
 			option.Value = p.take().text
 		} else {
 			option.Value = p.optionValue()

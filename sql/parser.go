@@ -207,12 +207,17 @@ func (p *parser) expectKind(kind lex.Kind) token {
 // list reads items separated by commas, where there is at most one for each column.
 func (p *parser) list(item func()) (count int) {
 	for more := true; more; more = p.accept(",") {
-		if count++; count > types.MaxColumns {
-			p.failAt(p.pos(), types.TooManyColumns, "a list can have at most %d entries", types.MaxColumns)
-		}
+		count++
+		p.checkEntries(p.pos(), count)
 		item()
 	}
 	return count
+}
+
+func (p *parser) checkEntries(at ast.At, count int) {
+	if count > types.MaxColumns {
+		p.failAt(at, types.TooManyColumns, "a list can have at most %d entries", types.MaxColumns)
+	}
 }
 
 // descend is paired with ascend around everything that recurses.

@@ -102,9 +102,7 @@ func (p *parser) row(at ast.At) {
 }
 
 func (p *parser) closeRow(open place, node *ast.Row) {
-	if len(node.Fields) > types.MaxColumns {
-		p.failAt(node.At, types.TooManyColumns, "ROW expressions can have at most %d entries", types.MaxColumns)
-	}
+	p.checkEntries(node.At, len(node.Fields))
 	p.expect(")")
 	p.closeCall(open, node, slots{}.withEach(node.Fields)...)
 	p.refuse("overlaps")

@@ -18,7 +18,7 @@ import (
 // differently. Everything else is spelled as a call, f(...), of its operands in the order written.
 //
 //	SELECT a::int + 1 FROM t WHERE b || c LIKE $1 AND NOT d ORDER BY a LIMIT 5
-//	SELECT x, f(x) + x FROM t9 WHERE f(x | x, x) AND NOT x ORDER BY x, x, x
+//	SELECT x, f(x) + x FROM t8 WHERE f(x | x, x) AND NOT x ORDER BY x, x, x
 
 // form is a row of the table.
 type form uint8
@@ -144,6 +144,8 @@ type place = int32
 type spelling struct {
 	pieces []piece
 	last   place
+	// total counts the pieces of the whole text.
+	total int
 	// starts says where each piece begins in the rendered text, in order.
 	starts []pieceStart
 	text   []byte
@@ -177,9 +179,12 @@ func (s *spelling) pieceAt(offset int) *piece {
 // insert adds a piece after another, in front of any that were added there before.
 func (p *parser) insert(after place, f form) place {
 	s := &p.out
-	if len(s.pieces) == types.MaxQueryTokens {
+	if s.total++; len(s.pieces) == types.MaxQueryTokens {
 		p.fail(types.Errorf(types.StatementTooComplex, "query has more than %d tokens", types.MaxQueryTokens).
 			WithHint("Pass a long list as one array parameter.").At(p.tok.Offset))
+	} else if s.total == types.MaxTextQueryTokens {
+		p.fail(types.Errorf(types.ProgramLimitExceeded, "queries and expressions of the text have more than %d tokens", types.MaxTextQueryTokens).
+			WithHint("Send less at a time.").At(p.tok.Offset))
 	}
 	at, next := place(len(s.pieces)), s.pieces[after].next
 	s.pieces = append(s.pieces, piece{form: f, previous: after, next: next})

@@ -8,7 +8,10 @@
 // Every error is a *types.Error. All functions are safe for concurrent use.
 package sql
 
-import "github.com/lookbackdb/lookback/sql/ast"
+import (
+	"github.com/lookbackdb/lookback/sql/ast"
+	"github.com/lookbackdb/lookback/sql/types"
+)
 
 // Parse reads the statements of a text, leaving out empty ones.
 func Parse(text string) ([]ast.Statement, error) {
@@ -17,6 +20,9 @@ func Parse(text string) ([]ast.Statement, error) {
 	for !p.atEnd() {
 		if p.accept(";") {
 			continue
+		}
+		if len(statements) == types.MaxStatements {
+			p.failAt(p.pos(), types.ProgramLimitExceeded, "query text has more than %d statements", types.MaxStatements)
 		}
 		statements = append(statements, p.statement())
 		if !p.atStatementEnd() {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lookbackdb/lookback/sql/ast"
+	"github.com/lookbackdb/lookback/sql/types"
 )
 
 // otherStatements are the first words of the statements that are only recognised, to be refused.
@@ -121,8 +122,17 @@ func (p *parser) explain(at ast.At) ast.Statement {
 		"declare", "merge", "execute", "refresh") {
 		p.unexpected()
 	}
-	node.Statement = p.statement()
+	first := p.tok
+	if node.Statement = p.statement(); first.is("create") && !runsQuery(node.Statement) {
+		p.failAt(first.pos(), types.SyntaxError, "only a statement that runs a query can be explained")
+	}
 	return node
+}
+
+func runsQuery(definition ast.Statement) bool {
+	view, isView := definition.(*ast.CreateView)
+	_, isTableAs := definition.(*ast.CreateTableAs)
+	return isTableAs || isView && view.Materialized
 }
 
 func (p *parser) vacuum() ast.Statement {

@@ -36,7 +36,7 @@ func (p *parser) keywordTypeContinues() bool {
 func (p *parser) typeName() ast.TypeName {
 	p.refuse("setof")
 	isInterval := p.at("interval")
-	name := p.scalarType(true)
+	name := p.scalarType(false)
 	if isInterval && name.Mods == nil && p.atIntervalField() {
 		p.refuseIntervalFields()
 	}
@@ -57,13 +57,17 @@ func (p *parser) typeName() ast.TypeName {
 	return name
 }
 
-// scalarType reads a type with no array bounds. With defaultLength, char means char(1), as it
-// does everywhere but in a typed literal.
-func (p *parser) scalarType(defaultLength bool) ast.TypeName {
+// scalarType reads a type with no array bounds. In a typed literal, a schema's name is
+// restricted as a column's is, and char does not mean char(1).
+func (p *parser) scalarType(inLiteral bool) ast.TypeName {
 	word := p.tok.key
 	name := ast.TypeName{At: p.pos(), Name: keywordTypes[word]}
-	if name.Name == "" || word == "double" && !p.keywordTypeContinues() {
-		name.Schema, name.Name = p.qualifyBuiltin(name.At, p.dotted(p.name(notFunction)))
+	first := notFunction
+	if inLiteral && p.peek(1).is(".") {
+		first = notColumn
+	}
+	if name.Name == "" || first == notColumn || word == "double" && !p.keywordTypeContinues() {
+		name.Schema, name.Name = p.qualifyBuiltin(name.At, p.dotted(p.name(first)))
 		name.Mods = p.typeModifiers()
 		return name
 	}
@@ -93,7 +97,7 @@ func (p *parser) scalarType(defaultLength bool) ast.TypeName {
 		if varying {
 			name.Name = map[string]string{"bpchar": "varchar", "bit": "varbit"}[name.Name]
 		}
-		if name.Mods = p.typeLength(); name.Mods == nil && defaultLength && !varying {
+		if name.Mods = p.typeLength(); name.Mods == nil && !inLiteral && !varying {
 			name.Mods = []int64{1}
 		}
 	}
@@ -137,7 +141,7 @@ func (p *parser) typeModifiers() (mods []int64) {
 		if p.accept("-") {
 			sign = -1
 		}
-		if p.tok.kind != lex.Int4 && (p.tok.kind.IsLiteral() || p.tok.can(notColumn)) {
+		if p.tok.kind != lex.Int4 && (p.tok.kind.IsLiteral() || p.tok.can(notLabel)) {
 			p.unsupported("a type modifier that is not an integer")
 		}
 		mods = append(mods, sign*int64(p.integer()))

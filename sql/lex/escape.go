@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	badEscape      = "invalid Unicode escape"
-	badEscapeValue = "invalid Unicode escape value"
-	badSurrogates  = "invalid Unicode surrogate pair"
+	badEscape          = "invalid Unicode escape"
+	badEscapeValue     = "invalid Unicode escape value"
+	badSurrogates      = "invalid Unicode surrogate pair"
+	uescapeNeedsString = "UESCAPE must be followed by a simple string literal"
 )
 
 // escapeString reads E'...'.
@@ -117,11 +118,13 @@ func leadingDigits(text []byte, base uint64, most int) (value rune, n int) {
 // unicodeQuoted reads U&'...' or U&"...", and any UESCAPE after it.
 func (l *Lexer) unicodeQuoted(t *Token) *types.Error {
 	open := t.Offset + 2
-	read := l.quotedString
+	var err *types.Error
 	if l.src[open] == '"' {
-		read = l.quotedName
+		err = l.quotedName(t, open)
+	} else {
+		err = l.quotedString(t, open)
 	}
-	if err := read(t, open); err != nil {
+	if err != nil {
 		return err
 	}
 	l.buf = append(l.buf[:0], t.Value...)
@@ -168,8 +171,6 @@ func (l *Lexer) escapeCharacter(t *Token) (byte, *types.Error) {
 	t.End = argument.End
 	return value[0], nil
 }
-
-const uescapeNeedsString = "UESCAPE must be followed by a simple string literal"
 
 // unescapeUnicode decodes in place: no character is longer than its escape.
 func unescapeUnicode(text []byte, escape byte, offset int) ([]byte, *types.Error) {
