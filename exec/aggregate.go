@@ -188,7 +188,12 @@ func (a *aggregate) clearGroups() {
 		a.table.Reset()
 	}
 	a.groups, a.measured, a.unmeasured = 0, 0, 0
-	a.claim.Release()
+	if a.claim.Release() {
+		a.cluster.place = nil
+		for _, s := range a.slots {
+			s.states = nil
+		}
+	}
 }
 
 func (a *aggregate) Close() {

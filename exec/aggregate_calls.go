@@ -5,6 +5,7 @@ import (
 
 	"github.com/lookbackdb/lookback/exec/agg"
 	"github.com/lookbackdb/lookback/exec/eval"
+	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -110,6 +111,10 @@ func (a *aggregateCalls) compile(outer, input *eval.Scope) (err error) {
 		}
 	}
 	for _, c := range a.calls {
+		// An order of the call's own takes the place of event times, which this one measures.
+		if c.Fn.Name == "decayed_sum" && len(c.OrderBy) > 0 {
+			return types.Unsupported("ORDER BY in decayed_sum")
+		}
 		if c.options, err = eval.CompileList(outer, c.Options); err != nil {
 			return err
 		}
@@ -164,6 +169,7 @@ func (a *aggregateCalls) slotFor(c *aggregateCall) *slot {
 // begin gives groups [lo, hi) empty states.
 func (a *aggregateCalls) begin(lo, hi int) {
 	for _, s := range a.slots {
+		s.states = vec.Room(s.states, hi-len(s.states))
 		for group := lo; group < hi; group++ {
 			if group < len(s.states) {
 				s.states[group].Reset()

@@ -61,11 +61,6 @@ func (a *aggregate) spill() error {
 		}
 		batch.Reset()
 	}
-	// A state that is used again keeps its memory, which would pass for that of its new group.
-	for _, s := range a.slots {
-		clear(s.states)
-		s.states = s.states[:0]
-	}
 	a.clearGroups()
 	return a.q.interrupted()
 }

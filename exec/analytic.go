@@ -182,6 +182,10 @@ func (w *windowFunctions) Close() {
 	w.buffer.Reset()
 	w.rows.Load(nil, nil)
 	w.boundaries, w.next, w.ended = w.boundaries[:0], 0, false
-	w.claim.Release()
+	if w.claim.Release() {
+		vec.Clear(w.buffer.Columns)
+		vec.Clear(w.spare.Columns)
+		w.rows, w.boundaries = analytic.Rows{}, nil
+	}
 	w.input.Close()
 }

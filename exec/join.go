@@ -23,6 +23,10 @@ type join struct {
 	left, right  *joinSide
 	build, probe *joinSide // nil until chosen
 
+	// stable, if set, is a side whose table can serve each time that the join is opened.
+	stable *joinSide
+	reuse  tableReuse
+
 	table *joinTable
 	claim spill.Claim
 	file  spill.File
@@ -102,6 +106,7 @@ func (q *state) newJoin(scope *eval.Scope, n *plan.Join) (Operator, error) {
 	right.kept = n.Kind == plan.RightJoin || n.Kind == plan.FullJoin
 	j := &join{q: q, kind: n.Kind, left: left, right: right, claim: q.newClaim(), file: spill.File{Workspace: &q.workspace}}
 	j.table = newJoinTable(exprTypes(n.RightKeys))
+	j.table.keysOnly = (n.Kind == plan.SemiJoin || n.Kind == plan.AntiJoin) && len(n.Conditions) == 0 && n.Nearest == nil
 	output, both := n.Output(), slices.Concat(n.Left.Output(), n.Right.Output())
 	j.out.Columns, j.pairs = make([]*types.Vector, len(output)), newBatch(both)
 	if len(n.Conditions) > 0 {
@@ -112,6 +117,7 @@ func (q *state) newJoin(scope *eval.Scope, n *plan.Join) (Operator, error) {
 	if n.Nearest != nil {
 		j.nearest, err = newNearest(scope, n)
 	}
+	j.stable = j.stableSide(n)
 	return splitLarge(j, output), err
 }
 
@@ -133,6 +139,9 @@ func (j *join) wantsOneMatch() bool {
 }
 
 func (j *join) Open() error {
+	if j.reuse == tableKept {
+		return j.reopen()
+	}
 	if err := j.left.input.Open(); err != nil {
 		return err
 	}
@@ -146,7 +155,10 @@ func (j *join) chooseSides() error {
 	j.build, j.probe = j.right, j.left
 	j.left.start(j.left.ahead, j.left.input)
 	j.right.start(j.right.ahead, j.right.input)
-	for !j.wantsOneMatch() {
+	if j.reuse == tableWanted && j.stable == j.left {
+		j.build, j.probe = j.left, j.right
+	}
+	for !j.wantsOneMatch() && j.reuse != tableWanted {
 		side, other := j.right, j.left
 		if j.right.ahead.Len() > headStart+j.left.ahead.Len() {
 			side, other = other, side
@@ -199,6 +211,9 @@ func (j *join) load() error {
 			return err
 		}
 		fits = !j.table.full() && j.claim.Try(j.table.size())
+		if !fits && j.reuse == tableWanted {
+			j.reuse = tableTooLarge
+		}
 		if !fits && j.canSplit() {
 			return j.split()
 		}
@@ -209,11 +224,20 @@ func (j *join) load() error {
 			fits = true
 		}
 	}
+	if j.reuse == tableWanted {
+		j.reuse = tableKept
+	}
+	j.table.index(j.probe.kept)
+	return j.startProbing()
+}
+
+func (j *join) startProbing() error {
 	if j.table.rows.Len == 0 && !j.probe.kept {
 		return nil
 	}
-	j.table.index(j.probe.kept, j.build.kept)
-	j.phase = joinProbing
+	if j.phase, j.table.swept = joinProbing, 0; j.build.kept {
+		j.table.matched = vec.Filled(j.table.matched, j.table.rows.Len, false)
+	}
 	return j.rewindProbe()
 }
 
@@ -226,9 +250,14 @@ func (j *join) requireTable() error {
 }
 
 func (j *join) Close() {
+	if j.build != nil && j.stable != nil && j.reuse == tableUnused {
+		j.reuse, j.q.lasting = tableWanted, append(j.q.lasting, j)
+	}
+	if j.reuse != tableKept {
+		j.dropTable()
+	}
 	j.build, j.probe, j.batch = nil, nil, nil
 	j.phase, j.task, j.tasks = joinLoading, joinTask{}, nil
-	j.claim.Release()
 	j.file.Close()
 	for _, side := range [...]*joinSide{j.left, j.right} {
 		side.ahead.Reset()

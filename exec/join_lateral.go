@@ -39,7 +39,7 @@ func (q *state) newLateral(scope *eval.Scope, n *plan.Join) (Operator, error) {
 		return nil, err
 	}
 	scope, l.outer = scope.Over(columns).Nest()
-	l.right, err = q.build(scope, matches)
+	l.right, err = q.buildRepeated(scope, matches, true)
 	return splitLarge(l, output), err
 }
 

@@ -129,7 +129,7 @@ func (s *scatter) finish(q *state) error {
 	}
 	s.side.ahead.Reset()
 	for _, spool := range s.spools {
-		if err := spool.Flush(); err != nil {
+		if err := spool.Finish(); err != nil {
 			return err
 		}
 	}

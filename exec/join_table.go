@@ -14,7 +14,10 @@ type joinTable struct {
 	rows    *types.Batch
 	keys    *keyset.Set
 	nearest *nearest
-	keyOf   []int32 // by row; keyset.Absent if it can match nothing
+	// keysOnly says that only the existence of a key matters, so its first row is enough.
+	keysOnly bool
+	firsts   []int32
+	keyOf    []int32 // by row; keyset.Absent if it can match nothing
 	// order[starts[k]:starts[k+1]] are the rows of key k.
 	starts, order []int32
 	matched       []bool // by row, if unmatched rows are kept
@@ -24,7 +27,7 @@ type joinTable struct {
 func newJoinTable(keys []types.Type) *joinTable { return &joinTable{keys: keyset.New(keys)} }
 
 func (t *joinTable) reset(rows *types.Batch, nearest *nearest) {
-	t.rows, t.nearest, t.keyOf, t.swept = rows, nearest, t.keyOf[:0], 0
+	t.rows, t.nearest, t.keyOf = rows, nearest, t.keyOf[:0]
 	t.rows.Reset()
 	t.keys.Reset()
 	if nearest != nil {
@@ -50,8 +53,19 @@ func (t *joinTable) add(batch *types.Batch, keyExprs *eval.List) error {
 	if err != nil {
 		return err
 	}
+	known := int32(t.keys.Len())
 	ids := t.keys.Insert(keys, batch.Len)
 	dropNulls(ids, keys)
+	if t.keysOnly {
+		t.firsts = t.firsts[:0]
+		for row, id := range ids {
+			if id >= known {
+				t.firsts, t.keyOf, known = append(t.firsts, int32(row)), append(t.keyOf, id), id+1
+			}
+		}
+		t.rows.AppendRows(batch, t.firsts)
+		return nil
+	}
 	if t.nearest != nil {
 		if err := t.nearest.add(batch, ids); err != nil {
 			return err
@@ -75,7 +89,7 @@ func dropNulls(ids []int32, columns []*types.Vector) {
 }
 
 // index lists the rows by key. With padded, a row of NULLs follows the last.
-func (t *joinTable) index(padded, kept bool) {
+func (t *joinTable) index(padded bool) {
 	t.starts = vec.Filled(t.starts, t.keys.Len()+2, 0)
 	for _, key := range t.keyOf {
 		t.starts[key+2]++
@@ -98,9 +112,6 @@ func (t *joinTable) index(padded, kept bool) {
 		for _, column := range t.rows.Columns {
 			column.AppendNull()
 		}
-	}
-	if kept {
-		t.matched = vec.Filled(t.matched, t.rows.Len, false)
 	}
 }
 

@@ -45,7 +45,7 @@ func (q *state) newRecursive(scope *eval.Scope, n *plan.Recursive) (Operator, er
 	q.rounds[n.Previous] = r
 	defer delete(q.rounds, n.Previous)
 	scope, r.round = scope.Over([]*plan.Column{r.marker}).Nest()
-	r.step, err = q.build(scope, n.Step)
+	r.step, err = q.buildRepeated(scope, n.Step, true)
 	return r, err
 }
 

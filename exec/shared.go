@@ -16,7 +16,7 @@ type sharedRows struct {
 	opened, done bool
 }
 
-func (s *sharedRows) close() {
+func (s *sharedRows) release() {
 	s.opened, s.done = false, false
 	s.spool.Reset()
 	s.input.Close()
@@ -50,28 +50,15 @@ func (q *state) newShared(scope *eval.Scope, n *plan.Shared) (Operator, error) {
 	return &sharedReader{q: q, rows: rows}, nil
 }
 
-// dependencies returns the outer columns of a plan, and the marker of each enclosing recursion that it reads.
-func (q *state) dependencies(node plan.Node) []*plan.Column {
-	columns := plan.OuterColumns(node)
-	if len(q.rounds) > 0 {
-		plan.WalkNodes(node, func(n plan.Node) {
-			if previous, ok := n.(*plan.Previous); ok && q.rounds[previous] != nil {
-				columns = append(columns, q.rounds[previous].marker)
-			}
-		})
-	}
-	return columns
-}
-
 func (r *sharedReader) Open() error {
 	rows := r.rows
 	r.reader.Start(rows.spool)
 	if !rows.opened {
-		r.q.started = append(r.q.started, rows)
+		r.q.lasting = append(r.q.lasting, rows)
 	} else if !rows.watch.Stale() {
 		return nil
 	}
-	rows.close()
+	rows.release()
 	rows.opened = true
 	rows.watch.Refresh()
 	return rows.input.Open()

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lookbackdb/lookback/exec/scalar"
+	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/fn"
 	"github.com/lookbackdb/lookback/sql/types"
@@ -130,12 +131,9 @@ func (u *uses) call(s *Scope, e *plan.Call) (Expr, error) {
 	return &call{env: s.env, kernel: kernel, args: args, values: make([]*types.Vector, len(args)), out: types.Vector{Type: e.Fn.Result}}, err
 }
 
-// keptBytes is the largest buffer that is worth keeping for the next execution.
-const keptBytes = 256 << 10
-
 // note records the size of a buffer that outlives the call.
 func (e *Env) note(v *types.Vector) {
-	if len(v.Data) > keptBytes {
+	if len(v.Data) > vec.KeptBytes {
 		e.Grown = true
 	}
 }

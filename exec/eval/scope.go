@@ -42,8 +42,9 @@ type Rows interface {
 
 // Scope says where an expression finds its columns.
 type Scope struct {
-	// Subquery, if set, builds the plan of a subquery. Scopes made from this one inherit it.
-	Subquery func(scope *Scope, node plan.Node) (Rows, error)
+	// Subquery, if set, builds the plan of a subquery, and lists the
+	// outer columns that it depends on. Scopes made from this one inherit it.
+	Subquery func(scope *Scope, node plan.Node) (Rows, []*plan.Column, error)
 
 	env      *Env
 	ordinals map[*plan.Column]int

@@ -18,18 +18,21 @@ func (u *uses) subplan(s *Scope, e *plan.Subquery) (*subplan, error) {
 	if s.Subquery == nil {
 		return nil, types.Unsupported("a subquery in this position")
 	}
-	for _, column := range plan.OuterColumns(e.Plan) {
+	inner, outer := s.Nest()
+	rows, columns, err := s.Subquery(inner, e.Plan)
+	if err != nil {
+		return nil, err
+	}
+	for _, column := range columns {
 		if _, _, err := u.column(s, column); err != nil {
 			return nil, err
 		}
 	}
-	inner, outer := s.Nest()
-	rows, err := s.Subquery(inner, e.Plan)
 	p := &subplan{rows: rows, outer: outer, memory: claim{env: s.env}}
 	if e.Kind != plan.SubqueryExists {
 		p.values.Type = e.Plan.Output()[0].T
 	}
-	return p, err
+	return p, nil
 }
 
 // run passes batches to visit for as long as it asks for more.
@@ -75,7 +78,7 @@ func (c *claim) raise(bytes int) error {
 	if c.began != c.env.began {
 		c.began, c.bytes = c.env.began, 0
 	}
-	if bytes <= max(c.bytes, keptBytes) {
+	if bytes <= max(c.bytes, vec.KeptBytes) {
 		return nil
 	}
 	more := bytes - c.bytes

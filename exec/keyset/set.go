@@ -62,14 +62,15 @@ func (s *Set) Size() int {
 // Full reports whether the set can safely take no more keys, however much memory there is.
 func (s *Set) Full() bool { return s.count > 1<<29 || vec.Full(s.Keys) || vec.Full(s.normal) }
 
-// Reset empties the set and keeps its memory.
+// Reset empties the set, and keeps its memory if that is little.
 func (s *Set) Reset() {
+	if 8*cap(s.slots) > vec.KeptBytes {
+		s.slots = make([]uint64, minSlots)
+	}
 	s.slots, s.count = s.slots[:minSlots], 0
 	clear(s.slots)
-	for i := range s.Keys {
-		s.Keys[i].Reset()
-		s.normal[i].Reset()
-	}
+	vec.Clear(s.Keys)
+	vec.Clear(s.normal)
 }
 
 // Insert returns the number of each of n rows, adding the keys that are new.

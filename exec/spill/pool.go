@@ -7,6 +7,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
@@ -37,20 +38,29 @@ type Workspace struct {
 	Spilled int64
 }
 
+// Interrupted returns why the Context is done, or nil.
+func (w *Workspace) Interrupted() error {
+	if w.Context.Err() == nil {
+		return nil
+	}
+	return context.Cause(w.Context)
+}
+
 // freeBytes is what an operator may hold unclaimed. Small queries thus never
 // contend for the pool, and are not failed by the large ones that fill it.
-const freeBytes = 256 << 10
+const freeBytes = vec.KeptBytes
 
 // Claim is the memory that one operator holds. Each call states the new total.
 type Claim struct {
 	Workspace *Workspace
 	bytes     int64
+	large     bool
 }
 
 // Try claims memory that can be done without. If it fails, the caller must spill.
 func (c *Claim) Try(bytes int) bool {
 	if pool := c.Workspace.Pool; pool != nil && int64(bytes) > pool.share {
-		c.Workspace.Grown = true
+		c.large, c.Workspace.Grown = true, true
 		return false
 	}
 	return c.resize(int64(bytes))
@@ -64,18 +74,21 @@ func (c *Claim) Require(bytes int, what string) error {
 	return OutOfMemory(what)
 }
 
-// Release gives everything back.
-func (c *Claim) Release() {
-	if c.bytes != 0 {
+// Release gives everything back. It reports whether more has been asked for since the last
+// Release than may be held unclaimed, in which case the caller must let go of its buffers.
+func (c *Claim) Release() (large bool) {
+	if large = c.large; large {
 		c.resize(0)
+		c.large = false
 	}
+	return large
 }
 
 func (c *Claim) resize(bytes int64) bool {
 	if bytes <= freeBytes {
 		bytes = 0
 	} else {
-		c.Workspace.Grown = true
+		c.large, c.Workspace.Grown = true, true
 	}
 	if pool, more := c.Workspace.Pool, bytes-c.bytes; pool != nil && more != 0 {
 		if pool.used.Add(more) > pool.capacity && more > 0 {

@@ -40,9 +40,14 @@ type Sorter struct {
 func NewSorter(w *Workspace, columns []types.Type, orders []Order) *Sorter {
 	s := &Sorter{orders: orders, claim: Claim{Workspace: w}, file: File{Workspace: w}}
 	s.columns = append(slices.Clone(columns), types.Bytea)
-	s.buffer, s.view, s.fresh.Type = types.NewBatch(s.columns...), *types.NewBatch(s.columns...), types.Bytea
-	s.keys = s.buffer.Columns[len(columns)]
+	s.fresh.Type = types.Bytea
+	s.dropBuffers()
 	return s
+}
+
+func (s *Sorter) dropBuffers() {
+	s.buffer, s.view, s.part, s.radix = types.NewBatch(s.columns...), *types.NewBatch(s.columns...), types.Batch{}, Radix{}
+	s.keys, s.order, s.out.Columns, s.lastKeys = s.buffer.Columns[len(s.columns)-1], nil, nil, nil
 }
 
 // Limit says that no more than the first n rows will be read before Close, so later ones may be dropped.
@@ -112,7 +117,7 @@ func (s *Sorter) write(next func() (*types.Batch, error)) (*Spool, error) {
 			return nil, err
 		}
 		if batch == nil {
-			return spool, spool.Flush()
+			return spool, spool.Finish()
 		}
 		if err := spool.Append(batch); err != nil {
 			return nil, err
@@ -129,8 +134,7 @@ func (s *Sorter) Sort() error {
 	if err := s.spill(); err != nil {
 		return err
 	}
-	s.buffer, s.radix = types.NewBatch(s.columns...), Radix{}
-	s.keys = s.buffer.Columns[len(s.columns)-1]
+	s.dropBuffers()
 	s.claim.Release()
 	for width := fanIn(s.spools); len(s.spools) > width; {
 		var merged []*Spool
@@ -166,7 +170,7 @@ func (s *Sorter) Next() (batch *types.Batch, err error) {
 func (s *Sorter) Keys() *types.Vector { return s.lastKeys }
 
 func (s *Sorter) nextBuffered() (*types.Batch, error) {
-	if err := s.claim.Workspace.Context.Err(); err != nil || len(s.order) == 0 {
+	if err := s.claim.Workspace.Interrupted(); err != nil || len(s.order) == 0 {
 		return nil, err
 	}
 	s.view.Len = min(len(s.order), types.BatchRows)
@@ -180,6 +184,8 @@ func (s *Sorter) nextBuffered() (*types.Batch, error) {
 func (s *Sorter) Close() {
 	s.buffer.Reset()
 	s.order, s.spools, s.merger, s.limit, s.cutoff = nil, nil, nil, 0, nil
-	s.claim.Release()
+	if s.claim.Release() {
+		s.dropBuffers()
+	}
 	s.file.Close()
 }

@@ -34,7 +34,8 @@ func NewSpool(w *Workspace, columns []types.Type) *Spool {
 	return s
 }
 
-// NewSpool returns a spool that writes each block to f, for a caller that is out of memory already.
+// NewSpool returns a spool that writes each block to f, for a caller that is
+// out of memory already. It must be complete before it is read.
 func (f *File) NewSpool(columns []types.Type) *Spool {
 	return &Spool{file: f, columns: columns, tail: types.NewBatch(columns...)}
 }
@@ -49,7 +50,7 @@ func (s *Spool) Append(batch *types.Batch) error {
 		s.tail.AppendRange(batch, lo, hi)
 		s.rows += hi - lo
 		if lo = hi; s.tail.Len == types.BatchRows || s.tail.Size() >= blockBytes {
-			if err := s.Flush(); err != nil {
+			if err := s.flush(); err != nil {
 				return err
 			}
 		}
@@ -57,8 +58,7 @@ func (s *Spool) Append(batch *types.Batch) error {
 	return nil
 }
 
-// Flush ends the block being filled, so that a spool that waits to be read holds no buffer.
-func (s *Spool) Flush() error {
+func (s *Spool) flush() error {
 	if s.tail.Len == 0 {
 		return nil
 	}
@@ -72,9 +72,20 @@ func (s *Spool) Flush() error {
 		}
 		full = block{stored: stored}
 	}
-	// A reader may still borrow the old tail.
-	s.blocks, s.tail, s.widest = append(s.blocks, full), types.NewBatch(s.columns...), max(s.widest, size)
+	s.blocks, s.widest = append(s.blocks, full), max(s.widest, size)
+	if s.private {
+		s.tail = types.NewBatch(s.columns...) // a reader may still borrow the old one
+	} else {
+		s.tail.Reset()
+	}
 	return nil
+}
+
+// Finish ends a spool that will wait to be read, so that it holds no buffer meanwhile.
+func (s *Spool) Finish() error {
+	err := s.flush()
+	s.tail = types.NewBatch(s.columns...)
+	return err
 }
 
 // Reset empties the spool and gives back its memory and any file of its own.
@@ -102,7 +113,7 @@ func (r *Reader) Start(s *Spool) { r.spool, r.block, r.row = s, 0, 0 }
 // Next returns the next rows, borrowed until the next call, or nil if there are none yet.
 func (r *Reader) Next() (*types.Batch, error) {
 	s := r.spool
-	if err := s.file.Workspace.Context.Err(); err != nil {
+	if err := s.file.Workspace.Interrupted(); err != nil {
 		return nil, err
 	}
 	for r.block < len(s.blocks) {

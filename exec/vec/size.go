@@ -10,6 +10,19 @@ import (
 // operators, unless it has one row. Any such batch is therefore safe to copy.
 const BatchBytes = 4 << 20
 
+// KeptBytes is the largest buffer that is worth keeping to use again.
+const KeptBytes = 256 << 10
+
+// Clear empties vectors, and lets go of the memory of large ones.
+func Clear(columns []*types.Vector) {
+	for _, v := range columns {
+		if 8*(cap(v.Ints)+cap(v.Floats)+cap(v.Spans))+cap(v.Data) > KeptBytes {
+			*v = types.Vector{Type: v.Type}
+		}
+		v.Reset()
+	}
+}
+
 // Bytes returns the variable-length bytes that a copy of rows [lo, hi) would hold.
 // It can far exceed the size of a view, whose rows may share their bytes.
 func Bytes(columns []*types.Vector, lo, hi int) int {
