@@ -54,11 +54,8 @@ func (b *buffer) add(rows *Rows) {
 	}
 	b.addInts(timeColumn, rows.Times)
 	b.addInts(arrivalColumn, rows.Arrivals)
-	if commits := &b.columns[commitColumn]; len(rows.Commits) != 0 || len(commits.Ints) != 0 {
-		commits.Ints = padded(commits.Ints, before, Uncommitted)
-		b.addInts(commitColumn, rows.Commits)
-		commits.Ints = padded(commits.Ints, b.len(), Uncommitted)
-	}
+	b.addOptional(variantColumn, rows.Variants, 0)
+	b.addOptional(commitColumn, rows.Commits, Uncommitted)
 	for i, from := range rows.Columns {
 		to := &b.columns[systemColumns+i]
 		to.Type = from.Type
@@ -71,8 +68,9 @@ func (b *buffer) add(rows *Rows) {
 		to.Spans, to.Data = doubled(to.Spans, len(from.Spans)), doubled(to.Data, size)
 		to.AppendRange(from, 0, added)
 	}
+	ids := identities{b.columns[timeColumn].Ints, b.columns[arrivalColumn].Ints, b.columns[variantColumn].Ints}
 	for row := max(before, 1); row < b.len() && !b.disordered; row++ {
-		b.disordered = b.before(int32(row), int32(row-1))
+		b.disordered = ids.times[row] <= ids.times[row-1] && ids.id(row).compare(ids.id(row-1)) < 0
 	}
 	b.bytes = b.keys.Size() + 8*b.len()
 	for i := range b.columns {
@@ -85,9 +83,17 @@ func (b *buffer) addInts(column int, values []int64) {
 	*ints = append(doubled(*ints, len(values)), values...)
 }
 
-func (b *buffer) before(x, y int32) bool {
-	times, arrivals := b.columns[timeColumn].Ints, b.columns[arrivalColumn].Ints
-	return times[x] < times[y] || times[x] == times[y] && arrivals[x] < arrivals[y]
+// addOptional keeps a column absent until some rows have it. Rows that lack it then get a default.
+func (b *buffer) addOptional(column int, values []int64, otherwise int64) {
+	if ints := &b.columns[column].Ints; len(values) != 0 || len(*ints) != 0 {
+		*ints = padded(*ints, b.len()-len(values), otherwise)
+		b.addInts(column, values)
+	}
+}
+
+// fits reports whether rows have as many columns as those already here.
+func (b *buffer) fits(rows *Rows) bool {
+	return b.len() == 0 || len(b.columns) == systemColumns+len(rows.Columns)
 }
 
 // sort readies the buffer to yield pages.
@@ -123,22 +129,27 @@ func (b *buffer) sort() {
 }
 
 func (b *buffer) sortByTime(rows []int32) {
-	times, arrivals := b.columns[timeColumn].Ints, b.columns[arrivalColumn].Ints
 	b.items, b.scratch = resized(b.items, len(rows)), resized(b.scratch, len(rows))
-	items := b.items
 	for i, row := range rows {
-		items[i] = sortItem{signedRank(times[row]), row}
+		b.items[i].id = row
 	}
-	radixSort(items, b.scratch)
-	eachTie(items, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			items[i].rank = signedRank(arrivals[items[i].id])
-		}
-		radixSort(items[lo:hi], b.scratch[lo:hi])
-	})
-	for i, item := range items {
+	b.sortFrom(timeColumn, b.items, b.scratch)
+	for i, item := range b.items {
 		rows[i] = item.id
 	}
+}
+
+// sortFrom sorts by one column of the rows' identity, and any that tie by the next.
+func (b *buffer) sortFrom(column int, items, scratch []sortItem) {
+	values := b.columns[column].Ints
+	if column > variantColumn || len(values) == 0 {
+		return
+	}
+	for i, item := range items {
+		items[i].rank = signedRank(values[item.id])
+	}
+	radixSort(items, scratch)
+	eachTie(items, func(lo, hi int) { b.sortFrom(column+1, items[lo:hi], scratch[lo:hi]) })
 }
 
 func (b *buffer) columnCount() int { return len(b.columns) }

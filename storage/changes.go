@@ -18,18 +18,19 @@ func (s *Snapshot) Changes(ctx context.Context, id TimelineID, columns []int, si
 		{id, func(_, removal int64) bool { return within(removal) }, removalColumn, true},
 		{id.tombstones(), added, commitColumn, true},
 	} {
-		m := merger{mergeOptions: mergeOptions{wanted: columns, keep: pass.keep, history: true, keepsAll: func(r *run) bool {
+		m := merger{mergeOptions: mergeOptions{wanted: columns, fillers: s.spec(id).Fillers, keep: pass.keep, history: true, keepsAll: func(r *run) bool {
 			return pass.column == commitColumn && since == 0 && r.commit <= until
 		}}}
 		changed := func(r *run) bool { return r.commit > since && (pass.column == commitColumn || r.removed > 0) }
 		err := m.addWhole(choose(s.runs(pass.id), changed), false)
-		page, rows := newPage(m.columnCount()), new(Rows)
+		page, chunk, rows := newPage(m.columnCount()), new(Chunk), new(Rows)
 		for len(m.heap) > 0 && err == nil {
 			page.reset()
 			if _, err = m.fill(page); err == nil && page.Len() > 0 {
-				rows.setPage(page, columns)
-				rows.Commits = page.columns[pass.column].vector.Ints
-				err = visit(rows, pass.removed)
+				if err = rows.setChunk(page.whole(chunk), columns); err == nil {
+					rows.Commits = page.columns[pass.column].vector.Ints
+					err = visit(rows, pass.removed)
+				}
 			}
 			if err == nil {
 				err = ctx.Err()

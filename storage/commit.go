@@ -12,7 +12,6 @@ type commitRequest struct {
 	entries []byte
 	runs    *Snapshot
 	schema  Schema // nil if unchanged
-	present int64
 
 	// wake is sent to when the request is done or must lead.
 	wake chan struct{}
@@ -46,7 +45,7 @@ func (t *Txn) Commit(ctx context.Context, changesSchema bool) error {
 		return err
 	}
 	request := &t.request
-	request.entries, request.runs, request.present = request.entries[:0], t.runs, t.present
+	request.entries, request.runs = request.entries[:0], t.runs
 	if changesSchema {
 		request.schema = t.Schema
 		request.entries = appendSchemaEntry(request.entries, t.Schema.Encoded())
@@ -123,7 +122,9 @@ func (s *Store) commitGroup(group []*commitRequest) error {
 	q.parts = append(q.parts[:0], nil)
 	logged := 0
 	for _, request := range group {
-		header.floor = max(header.floor, request.present)
+		for _, line := range request.runs.timelines {
+			header.floor = max(header.floor, latestPresent(line.runs))
+		}
 		q.parts = append(q.parts, request.entries)
 		logged += len(request.entries)
 	}
@@ -178,7 +179,7 @@ func (s *Store) mergeSmallest(next *Snapshot, line timeline) {
 	inputs := residentPolicy.pick(line.runs, func(r *run) bool { return r.mergeableInMemory() && r.rows() <= pageRows/4 })
 	if inputs != nil {
 		// The commit is durable, so a failure here only leaves more runs.
-		if merged, err := s.mergeRuns(context.Background(), inputs, nil, tileSets(next.Schema, line.id), false); err == nil {
+		if merged, err := s.mergeRuns(context.Background(), inputs, nil, next.spec(line.id), false); err == nil {
 			next.replace(line.id, inputs, merged)
 		}
 	}

@@ -12,13 +12,20 @@ import (
 )
 
 // schema is a list of timelines, each with tiles that count and sum column 0.
-type schema []byte
+type schema string
 
 var sumTiles = &storage.TileSet{Name: storage.TileName{1}, NewTiler: func() (storage.Tiler, error) { return new(summer), nil }}
 
-func (s schema) Encoded() []byte                              { return s }
-func (s schema) Has(id storage.TimelineID) bool               { return slices.Contains(s, byte(id)) }
-func (schema) TileSets(storage.TimelineID) []*storage.TileSet { return []*storage.TileSet{sumTiles} }
+const oneTimeline = schema("\x01")
+
+func (s schema) Encoded() []byte { return []byte(s) }
+
+func (s schema) Timeline(id storage.TimelineID) *storage.Spec {
+	if !slices.Contains(s.Encoded(), byte(id)) {
+		return nil
+	}
+	return &storage.Spec{TileSets: []*storage.TileSet{sumTiles}}
+}
 
 type summer struct{ count, sum, rowsRead int64 }
 
@@ -68,7 +75,6 @@ func setSchema(t *testing.T, store *storage.Store, timelines ...byte) {
 	txn.Schema = schema(timelines)
 	must(t, txn.Commit(t.Context(), true))
 }
-
 
 type event struct {
 	key                  string

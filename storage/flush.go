@@ -93,7 +93,7 @@ func (s *Store) mergeClaimed(ctx context.Context, id TimelineID, inputs []*run) 
 	if len(inputs) == 0 {
 		return nil
 	}
-	merged, err := s.mergeRuns(ctx, inputs, nil, tileSets(s.Latest().Schema, id), false)
+	merged, err := s.mergeRuns(ctx, inputs, nil, s.Latest().spec(id), false)
 	s.rearrange(func(next *Snapshot) {
 		if setClaimed(inputs, false); err == nil {
 			next.replace(id, inputs, merged)
@@ -138,7 +138,7 @@ func (s *Store) checkpoint(ctx context.Context) (err error) {
 	resident, flushed := make([][]*run, len(at.snapshot.timelines)), make([]*run, len(at.snapshot.timelines))
 	for i, line := range at.snapshot.timelines {
 		if resident[i] = choose(line.runs, func(r *run) bool { return !r.stored() }); resident[i] != nil && err == nil {
-			flushed[i], err = s.mergeRuns(ctx, resident[i], nil, tileSets(at.snapshot.Schema, line.id), true)
+			flushed[i], err = s.mergeRuns(ctx, resident[i], nil, at.snapshot.spec(line.id), true)
 		}
 	}
 	s.manifestLock.Lock()

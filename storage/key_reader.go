@@ -24,6 +24,10 @@ func (k *KeyReader) Open(s *Snapshot, id TimelineID, knownAt int64) {
 	k.runs = piecesOf(k.runs, s.runs(id), knownAt)
 	k.tombstones = piecesOf(k.tombstones, s.runs(id.tombstones()), knownAt)
 	k.upcoming = k.upcoming[:0]
+	fillers := s.spec(id).Fillers
+	for i := range k.runs {
+		k.runs[i].fillers = fillers
+	}
 }
 
 func piecesOf(pieces []Piece, runs []*run, knownAt int64) []Piece {
@@ -123,6 +127,7 @@ func (k *KeyReader) markDead(key []byte) error {
 	}
 	for _, p := range k.found {
 		slices.Sort(p.dead)
+		p.dead = slices.Compact(p.dead)
 	}
 	return nil
 }
@@ -133,13 +138,13 @@ type deadMarker KeyReader
 func (*deadMarker) AddTile([]byte) {}
 
 func (k *deadMarker) AddRows(page *Page, lo, hi int) error {
-	arrivals, err := page.Arrivals()
+	ids, err := page.identities()
 	if err != nil {
 		return err
 	}
 	for i := lo; i < hi; i++ {
 		for _, p := range k.found {
-			row, found, err := p.find(page.times[i], arrivals[i])
+			row, found, err := p.find(ids.id(i))
 			if err != nil {
 				return err
 			}
@@ -152,16 +157,36 @@ func (k *deadMarker) AddRows(page *Page, lo, hi int) error {
 	return nil
 }
 
-// Holds reports whether the read sees a row, given its key, time and arrival.
-func (k *KeyReader) Holds(key []byte, time, arrival int64) (bool, error) {
-	pieces, err := k.Seek(key)
+// Find reports whether a key's pieces store a row, and whether the read sees it.
+func Find(pieces []*Piece, id RowID) (stored, visible bool, err error) {
 	for i := 0; i < len(pieces) && err == nil; i++ {
 		var row int64
-		var found bool
-		if row, found, err = pieces[i].find(time, arrival); found {
+		if row, stored, err = pieces[i].find(id); stored {
 			row, err = pieces[i].Visible(row, row+1, false)
-			return row >= 0, err
+			return true, row >= 0, err
 		}
 	}
-	return false, err
+	return false, false, err
+}
+
+// EventBetween returns the time of a key's earliest visible row from one time to another, or of its latest.
+func EventBetween(pieces []*Piece, from, to int64, latest bool) (time int64, found bool, err error) {
+	for _, p := range pieces {
+		var lo, hi, row, at int64
+		if lo, err = p.From(from); err == nil {
+			hi, err = p.After(to)
+		}
+		if err == nil {
+			row, err = p.Visible(lo, hi, latest)
+		}
+		if err == nil && row >= 0 {
+			if at, err = p.Time(row); !found || at > time == latest {
+				time, found = at, true
+			}
+		}
+		if err != nil {
+			return 0, false, err
+		}
+	}
+	return time, found, nil
 }

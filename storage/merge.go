@@ -57,10 +57,15 @@ func choose(runs []*run, test func(*run) bool) []*run {
 	return chosen
 }
 
-// mergeRuns makes one run of inputs, with tombstones folded into their rows.
-func (s *Store) mergeRuns(ctx context.Context, inputs, tombstones []*run, sets []*TileSet, stored bool) (merged *run, err error) {
+// mergeRuns makes one run of inputs, with tombstones folded into their rows. It drops the
+// rows that no read can see, and returns nil if those were all.
+func (s *Store) mergeRuns(ctx context.Context, inputs, tombstones []*run, spec *Spec, stored bool) (merged *run, err error) {
 	defer recoverInto(&err)
-	m := &merger{mergeOptions: mergeOptions{history: true, wanted: allColumns(inputs[0].columns)}}
+	widest := slices.MaxFunc(slices.Concat(inputs, tombstones), func(a, b *run) int { return a.columns - b.columns })
+	m := &merger{mergeOptions: mergeOptions{
+		history: true, wanted: AllColumns(widest.columns - systemColumns), fillers: spec.Fillers, floor: spec.Floor, dropsOld: spec.DropsOld,
+		keep: everVisible, keepsAll: func(*run) bool { return true },
+	}}
 	var replacing int64
 	for _, r := range slices.Concat(inputs, tombstones) {
 		if m.commit = max(m.commit, r.commit); r.stored() {
@@ -80,8 +85,10 @@ func (s *Store) mergeRuns(ctx context.Context, inputs, tombstones []*run, sets [
 	if err != nil {
 		return nil, err
 	}
-	return s.writeRun(ctx, m, m.commit, sets, bundle)
+	return s.writeRun(ctx, m, commitRange{firstCommit(inputs), m.commit}, spec, bundle)
 }
+
+func everVisible(commit, removal int64) bool { return removal == 0 || removal > commit }
 
 // retired notes that stored runs may be out of use.
 func (s *Store) retired() {
@@ -100,7 +107,7 @@ func (s *Store) tidy(ctx context.Context, thorough bool) error {
 		for _, id := range s.Latest().timelineIDs() {
 			merged, err := s.mergeTimeline(ctx, id, thorough)
 			if err == nil && !merged {
-				err = s.BuildTiles(ctx, id, tileSets(s.Latest().Schema, id))
+				err = s.BuildTiles(ctx, id, s.Latest().spec(id))
 			}
 			if err != nil {
 				return err
@@ -140,21 +147,24 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 	}
 	s.editing.Unlock()
 
-	start := time.Now()
+	start, spec := time.Now(), snapshot.spec(id)
 	fold := len(all) <= widestMerge && len(tombstones) > 0 &&
 		(thorough || countRows(tombstones) >= foldTombstones && start.After(s.nextFold))
 	switch {
 	case fold:
 		inputs = all
 	case inputs == nil && thorough && len(all) > 1:
-		inputs, tombstones = all[:min(len(all), widestMerge)], nil
-	default:
+		inputs = all
+	case inputs == nil:
+		inputs = choose(all, func(r *run) bool { return spec.DropsOld && r.earliest < spec.Floor })
+	}
+	if inputs = inputs[:min(len(inputs), widestMerge)]; !fold {
 		tombstones = nil
 	}
-	if inputs == nil {
+	if len(inputs) == 0 && !fold {
 		return false, nil
 	}
-	merged, err := s.mergeRuns(ctx, inputs, tombstones, tileSets(snapshot.Schema, id), true)
+	merged, err := s.mergeRuns(ctx, inputs, tombstones, spec, true)
 	if err != nil {
 		return false, err
 	}
@@ -173,10 +183,10 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 }
 
 // BuildTiles adds tiles to those of a timeline's committed runs that lack them.
-func (s *Store) BuildTiles(ctx context.Context, id TimelineID, sets []*TileSet) (err error) {
+func (s *Store) BuildTiles(ctx context.Context, id TimelineID, spec *Spec) (err error) {
 	defer recoverInto(&err)
 	for _, r := range s.Latest().runs(id) {
-		if err := r.addTiles(ctx, sets); err != nil {
+		if err := r.addTiles(ctx, spec); err != nil {
 			return err
 		}
 	}

@@ -21,14 +21,19 @@ type merger struct {
 	size   int
 	// tombstone is the last one passed. It sorts just before the row that it removes.
 	tombstone struct {
-		key                   []byte
-		time, arrival, commit int64
+		key    []byte
+		id     RowID
+		commit int64
 	}
 }
 
 type mergeOptions struct {
 	// wanted lists the timeline's columns to copy.
-	wanted []int
+	wanted  []int
+	fillers []*types.Vector
+	// floor, if dropsOld, is the earliest event time to keep.
+	floor    int64
+	dropsOld bool
 	// keep chooses rows by their history, and keepsAll spares asking it about a run. Nil keeps every row.
 	keep     func(commit, removal int64) bool
 	keepsAll func(*run) bool
@@ -56,9 +61,9 @@ type cursor struct {
 type source struct {
 	page *Page
 	visibility
-	arrivals []int64
-	vectors  []*types.Vector
-	wide     bool
+	identities
+	vectors []*types.Vector
+	wide    bool
 }
 
 type pick struct {
@@ -101,8 +106,9 @@ func (m *merger) load(c *cursor, row int) error {
 	if err != nil {
 		return err
 	}
+	p = p.widened(m.fillers)
 	s := &source{page: p, visibility: visibility{runCommit: c.run.commit}}
-	if s.arrivals, err = p.Arrivals(); err != nil {
+	if s.identities, err = p.identities(); err != nil {
 		return err
 	}
 	if m.history || !c.keepsAll || c.tombstones {
@@ -136,10 +142,10 @@ func compareCursors(a, b *cursor) int {
 
 // compareRow orders one of c's rows against another cursor at the same key.
 func (c *cursor) compareRow(row int, other *cursor) int {
-	if order := cmp.Compare(c.source.page.times[row], other.source.page.times[other.row]); order != 0 {
+	if order := cmp.Compare(c.source.times[row], other.source.times[other.row]); order != 0 {
 		return order
 	}
-	if order := cmp.Compare(c.source.arrivals[row], other.source.arrivals[other.row]); order != 0 || c.tombstones == other.tombstones {
+	if order := c.source.id(row).compare(other.source.id(other.row)); order != 0 || c.tombstones == other.tombstones {
 		return order
 	}
 	if c.tombstones {
@@ -202,15 +208,15 @@ func (m *merger) fill(p *Page) (more bool, err error) {
 		c := m.heap[0]
 		end, removal := c.row+1, int64(0)
 		switch t := &m.tombstone; {
-		case c.tombstones:
-			t.key, t.time, t.arrival = c.key, c.source.page.times[c.row], c.source.arrivals[c.row]
-			t.commit = c.source.commit(c.row)
-		case t.commit != 0:
-			if t.arrival == c.source.arrivals[c.row] && t.time == c.source.page.times[c.row] && bytes.Equal(t.key, c.key) {
+		case c.tombstones || t.commit != 0:
+			if t.id == c.source.id(c.row) && bytes.Equal(t.key, c.key) {
 				removal = t.commit
 			}
-			t.commit = 0
-			m.take(p, c, end, removal)
+			if t.commit = 0; c.tombstones {
+				t.key, t.id, t.commit = c.key, c.source.id(c.row), earlier(removal, c.source.commit(c.row))
+			} else {
+				m.take(p, c, end, removal)
+			}
 		default:
 			end = m.take(p, c, min(m.turn(), c.row+pageRows-m.picked), 0)
 		}
@@ -224,14 +230,16 @@ func (m *merger) fill(p *Page) (more bool, err error) {
 
 // take picks the kept rows from a cursor up to end, or until the page is full, and returns where it stopped.
 func (m *merger) take(p *Page, c *cursor, end int, removal int64) int {
-	s := c.source
-	if c.keepsAll && removal == 0 && !s.wide {
-		m.pick(p, c, c.row, end, 0)
+	s, row := c.source, c.row
+	for m.dropsOld && row < end && s.times[row] < m.floor {
+		row++
+	}
+	if c.keepsAll && removal == 0 && !s.wide && row < end {
+		m.pick(p, c, row, end, 0)
 		return end
 	}
-	row := c.row
 	for ; row < end && m.size < pageBytes; row++ {
-		if m.keep != nil && !m.keep(s.commit(row), cmp.Or(s.removal(row), removal)) {
+		if m.keep != nil && !m.keep(s.commit(row), earlier(s.removal(row), removal)) {
 			continue
 		}
 		m.pick(p, c, row, row+1, removal)

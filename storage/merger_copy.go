@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/lookbackdb/lookback/sql/types"
@@ -10,8 +9,12 @@ import (
 // copyPicks fills a page's columns from the picks, and lets go of them.
 func (m *merger) copyPicks(p *Page) {
 	times, arrivals := &p.columns[timeColumn].vector, &p.columns[arrivalColumn].vector
-	times.Ints = copyPicked(times.Ints, m, func(s *source) []int64 { return s.page.times })
+	times.Ints = copyPicked(times.Ints, m, func(s *source) []int64 { return s.times })
 	arrivals.Ints = copyPicked(arrivals.Ints, m, func(s *source) []int64 { return s.arrivals })
+	if slices.ContainsFunc(m.picks, func(p pick) bool { return len(p.from.variants) > 0 }) {
+		variants := &p.columns[variantColumn].vector
+		variants.Ints = copyPicked(variants.Ints, m, func(s *source) []int64 { return s.variants })
+	}
 	if m.history {
 		m.copyHistory(&p.columns[commitColumn].vector, &p.columns[removalColumn].vector)
 	}
@@ -76,7 +79,7 @@ func (m *merger) copyHistory(commits, removals *types.Vector) {
 	if slices.ContainsFunc(m.picks, func(p pick) bool { return len(p.from.removals) > 0 || p.removal != 0 }) {
 		for _, pick := range m.picks {
 			for row := pick.lo; row < pick.hi; row++ {
-				removals.Ints = append(removals.Ints, cmp.Or(pick.from.removal(int(row)), pick.removal))
+				removals.Ints = append(removals.Ints, earlier(pick.from.removal(int(row)), pick.removal))
 			}
 		}
 	}

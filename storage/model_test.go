@@ -76,7 +76,7 @@ func (h *history) write(txn *storage.Txn) {
 
 func (h *history) transaction() {
 	ctx, txn, before := h.t.Context(), h.store.NewTxn(), slices.Clone(h.rows)
-	txn.Schema = schema{1}
+	txn.Schema = oneTimeline
 	for range 1 + h.random.IntN(3) {
 		h.write(txn)
 		switch h.random.IntN(12) {
@@ -168,6 +168,10 @@ func (h *history) checkChanges(since, until int64) {
 	must(h.t, h.store.Latest().Changes(h.t.Context(), 1, []int{0, 1}, since, until, func(rows *storage.Rows, gone bool) error {
 		for i, arrival := range rows.Arrivals {
 			e := event{string(rows.Keys.Bytes(i)), rows.Times[i], arrival, rows.Columns[0].Ints[i], string(rows.Columns[1].Bytes(i))}
+			// A row that one commit added and removed was never seen, and a merge may have dropped it.
+			if commitOf[true][arrival] == commitOf[false][arrival] {
+				continue
+			}
 			if rows.Commits[i] != commitOf[gone][arrival] {
 				h.t.Fatalf("row %d has the wrong commit", arrival)
 			}
@@ -180,8 +184,8 @@ func (h *history) checkChanges(since, until int64) {
 		return nil
 	}))
 	slices.SortFunc(removed, byTimeline)
-	if !slices.Equal(added, h.where(func(r remembered) bool { return since < r.added && r.added <= until })) ||
-		!slices.Equal(removed, h.where(func(r remembered) bool { return since < r.removed && r.removed <= until })) {
+	if !slices.Equal(added, h.where(func(r remembered) bool { return r.added != r.removed && since < r.added && r.added <= until })) ||
+		!slices.Equal(removed, h.where(func(r remembered) bool { return r.added != r.removed && since < r.removed && r.removed <= until })) {
 		h.t.Fatalf("the changes in (%d, %d] are wrong", since, until)
 	}
 }

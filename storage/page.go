@@ -21,10 +21,14 @@ const (
 // later than every real one, so reading as known at Uncommitted hides nothing.
 const Uncommitted = math.MaxInt64
 
-// The columns that come before a timeline's own. The last two are often absent.
+// Erased stands for a commit before every real one. A row removed by it was never there, and merges drop it.
+const Erased = 1
+
+// The columns that come before a timeline's own. All but the first two are often absent.
 const (
 	timeColumn = iota
 	arrivalColumn
+	variantColumn
 	// commitColumn is the commit that added each row. Its run's commit applies where that is earlier.
 	commitColumn
 	// removalColumn is the commit that removed each row, or 0.
@@ -43,6 +47,10 @@ type Page struct {
 	columns []pageColumn
 	// decoding is held while a column is decoded.
 	decoding sync.Mutex
+
+	// A page from before columns were added is read through one that has no columns of its own, but these.
+	narrow  *Page
+	fillers []*types.Vector
 }
 
 type pageColumn struct {
@@ -113,10 +121,32 @@ func (p *Page) ints(i int) ([]int64, error) {
 }
 
 func (p *Page) column(i int) (*types.Vector, error) {
-	if c := &p.columns[i]; c.ready.Load() {
-		return &c.vector, nil
+	switch {
+	case p.narrow == nil && p.columns[i].ready.Load():
+		return &p.columns[i].vector, nil
+	case p.narrow == nil:
+		return p.decodeColumn(&p.columns[i])
+	case i < len(p.narrow.columns):
+		return p.narrow.column(i)
 	}
-	return p.decodeColumn(&p.columns[i])
+	return p.fillers[i-systemColumns], nil
+}
+
+// widened returns the page with a column for each filler.
+func (p *Page) widened(fillers []*types.Vector) *Page {
+	if len(p.columns) >= systemColumns+len(fillers) {
+		return p
+	}
+	return &Page{keys: p.keys, starts: p.starts, times: p.times, narrow: p, fillers: fillers}
+}
+
+// identities returns what tells apart a page's rows of one key.
+func (p *Page) identities() (ids identities, err error) {
+	ids.times = p.times
+	if ids.arrivals, err = p.ints(arrivalColumn); err == nil {
+		ids.variants, err = p.ints(variantColumn)
+	}
+	return ids, err
 }
 
 func (p *Page) decodeColumn(c *pageColumn) (*types.Vector, error) {

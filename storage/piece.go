@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"github.com/lookbackdb/lookback/sql/types"
 )
 
 // Piece is one key's rows in one run. Rows are named by their position in the run.
@@ -14,6 +16,7 @@ type Piece struct {
 
 	run     *run
 	knownAt int64
+	fillers []*types.Vector
 	// The rows lie in pages first to last.
 	first, last int
 	// dead lists, in order, the rows whose tombstones are in other runs.
@@ -33,7 +36,7 @@ func (p *Piece) hold(number int) error {
 	}
 	page, err := p.run.page(number)
 	if err == nil {
-		p.held, p.heldLo, p.heldHi = page, p.run.starts[number], p.run.starts[number+1]
+		p.held, p.heldLo, p.heldHi = page.widened(p.fillers), p.run.starts[number], p.run.starts[number+1]
 	}
 	return err
 }
@@ -120,25 +123,25 @@ func (p *Piece) Time(row int64) (int64, error) {
 // AllVisible reports whether the read sees every row from Lo to Hi.
 func (p *Piece) AllVisible() bool { return len(p.dead) == 0 && p.run.allVisible(p.knownAt) }
 
-// find returns the row with a time and an arrival number, if the key has one.
-func (p *Piece) find(time, arrival int64) (row int64, found bool, err error) {
-	lo, err := p.From(time)
+// find returns the row with an identity, if the key has one.
+func (p *Piece) find(id RowID) (row int64, found bool, err error) {
+	lo, err := p.From(id.Time)
 	if err != nil {
 		return 0, false, err
 	}
-	hi, err := p.After(time)
+	hi, err := p.After(id.Time)
 	i, found := sort.Find(int(hi-lo), func(i int) int {
-		var arrivals []int64
+		var ids identities
 		if err == nil {
 			err = p.holdRow(lo + int64(i))
 		}
 		if err == nil {
-			arrivals, err = p.held.Arrivals()
+			ids, err = p.held.identities()
 		}
 		if err != nil {
 			return 0
 		}
-		return int(arrival - arrivals[lo+int64(i)-p.heldLo])
+		return id.compare(ids.id(int(lo + int64(i) - p.heldLo)))
 	})
 	return lo + int64(i), found && err == nil, err
 }

@@ -16,9 +16,14 @@ type replay struct {
 	schema []byte
 	stored []runReference
 	// logged gathers each timeline's logged rows, to be sorted once.
-	logged map[TimelineID]*buffer
+	logged map[TimelineID][]*loggedRows
 	bytes  int
 	rows   Rows
+}
+
+type loggedRows struct {
+	buffer
+	firstCommit int64
 }
 
 func (s *Store) recover(loadSchema func([]byte) (Schema, error)) error {
@@ -26,7 +31,7 @@ func (s *Store) recover(loadSchema func([]byte) (Schema, error)) error {
 	if err != nil {
 		return err
 	}
-	r := replay{recordHeader: s.manifest.recordHeader, schema: s.manifest.schema, stored: listed, logged: map[TimelineID]*buffer{}}
+	r := replay{recordHeader: s.manifest.recordHeader, schema: s.manifest.schema, stored: listed, logged: map[TimelineID][]*loggedRows{}}
 	if s.log, err = commitlog.Open(s.logDir(), s.manifest.segment, r.apply); err != nil {
 		return err
 	}
@@ -39,7 +44,7 @@ func (s *Store) recover(loadSchema func([]byte) (Schema, error)) error {
 	}
 	for i, reference := range r.stored {
 		// The pages of a dropped timeline may be gone already.
-		if !snapshot.Schema.Has(reference.timeline.owner()) {
+		if snapshot.Schema.Timeline(reference.timeline.owner()) == nil {
 			continue
 		}
 		bundle, err := s.blobs.Claim(reference.bundle, reference.size)
@@ -55,16 +60,17 @@ func (s *Store) recover(loadSchema func([]byte) (Schema, error)) error {
 		}
 		snapshot.replace(reference.timeline, nil, stored)
 	}
-	for id, rows := range r.logged {
-		if snapshot.Schema.Has(id.owner()) {
+	for id, buffers := range r.logged {
+		for _, rows := range buffers {
 			rows.sort()
-			resident, err := s.writeRun(context.Background(), rows, r.commit, tileSets(snapshot.Schema, id), nil)
+			resident, err := s.writeRun(context.Background(), rows, commitRange{rows.firstCommit, r.commit}, snapshot.spec(id), nil)
 			if err != nil {
 				return err
 			}
 			snapshot.replace(id, nil, resident)
 		}
 	}
+	snapshot.dropUnused()
 	s.counter.Store(r.counter)
 	s.loggedBytes, s.wantsCheckpoint = r.bytes, r.bytes > 0
 	s.clock.endCommit(snapshot, r.floor)
@@ -106,15 +112,19 @@ func (r *replay) addPage(id TimelineID, encoded []byte) error {
 			return err
 		}
 	}
-	r.rows.setPage(p, allColumns(len(p.columns)))
+	if err := r.rows.setChunk(p.whole(new(Chunk)), AllColumns(len(p.columns)-systemColumns)); err != nil {
+		return err
+	}
 	history := visibility{commits: p.columns[commitColumn].vector.Ints, runCommit: r.commit}
 	r.rows.Commits = r.rows.Commits[:0]
 	for row := range p.Len() {
 		r.rows.Commits = append(r.rows.Commits, history.commit(row))
 	}
-	if r.logged[id] == nil {
-		r.logged[id] = new(buffer)
+	buffers := r.logged[id]
+	if len(buffers) == 0 || !buffers[len(buffers)-1].fits(&r.rows) {
+		buffers = append(buffers, &loggedRows{firstCommit: r.commit})
+		r.logged[id] = buffers
 	}
-	r.logged[id].add(&r.rows)
+	buffers[len(buffers)-1].add(&r.rows)
 	return nil
 }

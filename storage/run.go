@@ -3,6 +3,7 @@ package storage
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"sync/atomic"
 
 	"github.com/lookbackdb/lookback/sql/types"
@@ -47,11 +48,14 @@ type runIndex struct {
 	firstTimes []int64
 	starts     []int64
 
-	earliest, latest int64
+	// present is the latest time that was not in the future when the run was written.
+	earliest, latest, present int64
 	// columns counts a page's columns, the system's included.
 	columns int
 	// removed counts the rows that have a removal.
 	removed int64
+	// firstCommit is the earliest of the runs that were merged into this one.
+	firstCommit int64
 }
 
 func (r *run) rows() int64 { return r.starts[len(r.starts)-1] }
@@ -113,16 +117,20 @@ func (x *runIndex) pagesOfKey(key []byte) (first, last int) {
 	return first, lo
 }
 
-func (x *runIndex) addPage(p *Page) {
+func (x *runIndex) addPage(p *Page, future int64) {
 	if len(x.starts) == 0 {
 		x.starts, x.columns = append(make([]int64, 0, 2), 0), len(p.columns)
-		x.firstKeys.Type, x.earliest, x.latest = types.Bytea, p.times[0], p.times[0]
+		x.firstKeys.Type, x.earliest, x.latest, x.present = types.Bytea, p.times[0], p.times[0], math.MinInt64
 	}
 	x.firstKeys.AppendBytes(p.keys.Bytes(0))
 	x.firstTimes = append(x.firstTimes, p.times[0])
 	x.starts = append(x.starts, x.starts[len(x.starts)-1]+int64(p.Len()))
 	for i, end := range p.starts[1:] {
-		x.earliest, x.latest = min(x.earliest, p.times[p.starts[i]]), max(x.latest, p.times[end-1])
+		times := p.times[p.starts[i]:end]
+		x.earliest, x.latest = min(x.earliest, times[0]), max(x.latest, times[len(times)-1])
+		if past := countUpTo(times, future); past > 0 {
+			x.present = max(x.present, times[past-1])
+		}
 	}
 	for _, removal := range p.columns[removalColumn].vector.Ints {
 		if removal != 0 {
@@ -132,7 +140,7 @@ func (x *runIndex) addPage(p *Page) {
 }
 
 func (x *runIndex) encode(e *codec.Encoder) []byte {
-	dst := codec.AppendInts(nil, []int64{int64(len(x.firstTimes)), x.earliest, x.latest, int64(x.columns), x.removed})
+	dst := codec.AppendInts(nil, []int64{int64(len(x.firstTimes)), x.earliest, x.latest, x.present, int64(x.columns), x.removed, x.firstCommit})
 	dst = codec.AppendInts(codec.AppendInts(dst, x.starts), x.firstTimes)
 	for lo := 0; lo < len(x.firstTimes); lo += pageRows {
 		keys := x.firstKeys.Slice(lo, min(lo+pageRows, len(x.firstTimes)))
@@ -148,11 +156,12 @@ func openRun(bundle *blob.Bundle, commit int64, c *cache) (*run, error) {
 		return nil, err
 	}
 	reader := codec.NewReader(data)
-	var header [5]int64
+	var header [7]int64
 	reader.Ints(header[:])
 	pages := int(header[0])
 	r := &run{commit: commit, bundle: bundle, cache: c, pages: make([]atomic.Pointer[Page], pages)}
-	r.earliest, r.latest, r.columns, r.removed = header[1], header[2], int(header[3]), header[4]
+	r.earliest, r.latest, r.present, r.columns = header[1], header[2], header[3], int(header[4])
+	r.removed, r.firstCommit = header[5], header[6]
 	r.starts, r.firstTimes = make([]int64, pages+1), make([]int64, pages)
 	reader.Ints(r.starts)
 	reader.Ints(r.firstTimes)

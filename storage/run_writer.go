@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage/blob"
 )
 
@@ -13,18 +14,24 @@ type pageSource interface {
 	fill(p *Page) (more bool, err error)
 }
 
+// commitRange is the first and last commits that a run stems from.
+type commitRange struct{ first, last int64 }
+
+var uncommitted = commitRange{Uncommitted, Uncommitted}
+
 // runWriter makes a run and its tiles from pages.
 type runWriter struct {
 	run      *run
 	resident []*Page
 	tiles    []*tileBuilder
+	fillers  []*types.Vector
 
 	blobs   *blob.Writer // nil if the run is resident
 	encoder *pageEncoder
 }
 
-func newRunWriter(r *run, sets []*TileSet) *runWriter {
-	w := &runWriter{run: r}
+func newRunWriter(r *run, sets []*TileSet, fillers []*types.Vector) *runWriter {
+	w := &runWriter{run: r, fillers: fillers}
 	if r.stored() {
 		w.blobs, w.encoder = r.bundle.NewWriter(), new(pageEncoder)
 	}
@@ -35,9 +42,9 @@ func newRunWriter(r *run, sets []*TileSet) *runWriter {
 }
 
 // writeRun makes a resident run or, given a bundle, a stored and synced one. It returns nil if there are no rows.
-func (s *Store) writeRun(ctx context.Context, source pageSource, commit int64, sets []*TileSet, bundle *blob.Bundle) (*run, error) {
-	r := &run{commit: commit, bundle: bundle, cache: &s.cache}
-	w := newRunWriter(r, sets)
+func (s *Store) writeRun(ctx context.Context, source pageSource, commits commitRange, spec *Spec, bundle *blob.Bundle) (*run, error) {
+	r := &run{commit: commits.last, runIndex: runIndex{firstCommit: commits.first}, bundle: bundle, cache: &s.cache}
+	w, future := newRunWriter(r, spec.TileSets, spec.Fillers), s.clock.wall()+maxClockLead
 	p := newPage(source.columnCount())
 	for more := true; more; {
 		var err error
@@ -47,7 +54,7 @@ func (s *Store) writeRun(ctx context.Context, source pageSource, commit int64, s
 		if p.Len() == 0 {
 			break
 		}
-		if err := w.addPage(p); err != nil {
+		if err := w.addPage(p, future); err != nil {
 			return nil, err
 		}
 		if r.stored() {
@@ -65,10 +72,10 @@ func (s *Store) writeRun(ctx context.Context, source pageSource, commit int64, s
 	return r, w.finish()
 }
 
-func (w *runWriter) addPage(p *Page) error {
+func (w *runWriter) addPage(p *Page, future int64) error {
 	r := w.run
 	number := len(r.firstTimes)
-	r.addPage(p)
+	r.addPage(p, future)
 	if err := w.addTiles(p, r.starts[number]); err != nil {
 		return err
 	}
@@ -83,7 +90,7 @@ func (w *runWriter) addPage(p *Page) error {
 
 func (w *runWriter) addTiles(p *Page, start int64) error {
 	for _, builder := range w.tiles {
-		if err := builder.addPage(p, start); err != nil {
+		if err := builder.addPage(p.widened(w.fillers), start); err != nil {
 			return err
 		}
 	}
@@ -121,13 +128,13 @@ func (w *runWriter) finishTiles() error {
 	return nil
 }
 
-// addTiles builds those of sets that a run lacks.
-func (r *run) addTiles(ctx context.Context, sets []*TileSet) error {
-	missing := r.missingTiles(sets)
+// addTiles builds the tiles that a run lacks.
+func (r *run) addTiles(ctx context.Context, spec *Spec) error {
+	missing := r.missingTiles(spec.TileSets)
 	if len(missing) == 0 {
 		return nil
 	}
-	w := newRunWriter(r, missing)
+	w := newRunWriter(r, missing, spec.Fillers)
 	for i := range r.pages {
 		p, err := r.peekPage(i)
 		if err == nil {

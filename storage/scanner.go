@@ -7,6 +7,8 @@ type Scan struct {
 	Timeline TimelineID
 	Columns  []int
 	KnownAt  int64
+	// Removed asks for the rows that have been removed too.
+	Removed bool
 	// Key, if OneKey, is the only key to read.
 	Key    []byte
 	OneKey bool
@@ -26,6 +28,7 @@ type Scanner struct {
 	merger merger
 	merged *Page
 	chunk  Chunk
+	rows   Rows
 }
 
 // Open starts a scan.
@@ -34,9 +37,13 @@ func (s *Scanner) Open(snapshot *Snapshot, scan *Scan) error {
 	s.Close()
 	s.merger.mergeOptions = mergeOptions{
 		wanted:   scan.Columns,
+		fillers:  snapshot.spec(scan.Timeline).Fillers,
 		cached:   true,
 		keepsAll: func(r *run) bool { return r.allVisible(knownAt) },
 		keep:     func(commit, removal int64) bool { return commit <= knownAt && (removal == 0 || removal > knownAt) },
+	}
+	if scan.Removed {
+		s.merger.keep = nil
 	}
 	for _, id := range [...]TimelineID{scan.Timeline, scan.Timeline.tombstones()} {
 		for _, r := range snapshot.runs(id) {
@@ -87,11 +94,25 @@ func (s *Scanner) Next() (*Chunk, error) {
 	if _, err := m.fill(s.merged); err != nil || s.merged.Len() == 0 {
 		return nil, err
 	}
-	s.chunk = Chunk{Page: s.merged, Hi: s.merged.Len(), Columns: s.chunk.Columns[:0]}
-	for i := range m.wanted {
-		s.chunk.Columns = append(s.chunk.Columns, &s.merged.columns[systemColumns+i].vector)
+	return s.merged.whole(&s.chunk), nil
+}
+
+// whole makes c all of a page whose columns are decoded.
+func (p *Page) whole(c *Chunk) *Chunk {
+	*c = Chunk{Page: p, Hi: p.Len(), Columns: c.Columns[:0]}
+	for i := systemColumns; i < len(p.columns); i++ {
+		c.Columns = append(c.Columns, &p.columns[i].vector)
 	}
-	return &s.chunk, nil
+	return c
+}
+
+// NextRows is Next, in the form that writes take.
+func (s *Scanner) NextRows() (*Rows, error) {
+	chunk, err := s.Next()
+	if chunk == nil || err != nil {
+		return nil, err
+	}
+	return &s.rows, s.rows.setChunk(chunk, s.merger.wanted)
 }
 
 // Close lets go of the snapshot.

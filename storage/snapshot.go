@@ -2,7 +2,10 @@ package storage
 
 import (
 	"cmp"
+	"math"
 	"slices"
+
+	"github.com/lookbackdb/lookback/sql/types"
 )
 
 // TimelineID names a timeline: rows ordered by key, event time and arrival.
@@ -19,10 +22,33 @@ func (id TimelineID) owner() TimelineID      { return id &^ tombstoneBit }
 type Schema interface {
 	// Encoded returns the bytes from which Options.LoadSchema makes the schema again.
 	Encoded() []byte
-	// Has reports whether a timeline is in use. The rows of any other are dropped.
-	Has(TimelineID) bool
-	TileSets(TimelineID) []*TileSet
+	// Timeline returns nil for one that is not in use, whose rows are then dropped.
+	Timeline(TimelineID) *Spec
 }
+
+// Spec is what storage needs to know of a timeline.
+type Spec struct {
+	TileSets []*TileSet
+	// Fillers is empty, or has an entry for each column. That of a column which was added
+	// later is a batch of the value that the earlier rows read.
+	Fillers []*types.Vector
+	// Floor, if DropsOld, is the event time before which nothing reads, so that merges may drop rows.
+	Floor    int64
+	DropsOld bool
+}
+
+var unusedSpec Spec
+
+// specOf serves a timeline and its tombstones, which need no tiles.
+func specOf(schema Schema, id TimelineID) *Spec {
+	spec := cmp.Or(schema.Timeline(id.owner()), &unusedSpec)
+	if id != id.owner() {
+		return &Spec{Fillers: spec.Fillers, Floor: spec.Floor, DropsOld: spec.DropsOld}
+	}
+	return spec
+}
+
+func (s *Snapshot) spec(id TimelineID) *Spec { return specOf(s.Schema, id) }
 
 // Snapshot is every timeline as of one commit. It never changes, and needs no release.
 type Snapshot struct {
@@ -51,6 +77,54 @@ func (s *Snapshot) runs(id TimelineID) []*run {
 
 // Rows returns how many rows a timeline stores, removed ones included.
 func (s *Snapshot) Rows(id TimelineID) int64 { return countRows(s.runs(id)) }
+
+// Watermark returns the latest event time in a timeline, events from the future aside, or the least int64.
+func (s *Snapshot) Watermark(id TimelineID) int64 { return latestPresent(s.runs(id)) }
+
+func latestPresent(runs []*run) int64 {
+	present := int64(math.MinInt64)
+	for _, r := range runs {
+		present = max(present, r.present)
+	}
+	return present
+}
+
+// FirstCommit returns the earliest commit that wrote to a timeline, or Uncommitted.
+func (s *Snapshot) FirstCommit(id TimelineID) int64 { return firstCommit(s.runs(id)) }
+
+func firstCommit(runs []*run) int64 {
+	first := int64(Uncommitted)
+	for _, r := range runs {
+		first = min(first, r.firstCommit, r.commit)
+	}
+	return first
+}
+
+// Span returns times that bound those of a timeline's rows. With no rows, earliest is after latest.
+func (s *Snapshot) Span(id TimelineID) (earliest, latest int64) {
+	earliest, latest = math.MaxInt64, math.MinInt64
+	for _, r := range s.runs(id) {
+		earliest, latest = min(earliest, r.earliest), max(latest, r.latest)
+	}
+	return earliest, latest
+}
+
+// ChangedSince reports whether a later commit added rows to a timeline or removed any.
+func (s *Snapshot) ChangedSince(id TimelineID, commit int64) bool {
+	later := func(r *run) bool { return r.commit > commit }
+	return slices.ContainsFunc(s.runs(id), later) || slices.ContainsFunc(s.runs(id.tombstones()), later)
+}
+
+// Bytes returns the disk and memory that a timeline's runs take.
+func (s *Snapshot) Bytes(id TimelineID) int64 {
+	var size int64
+	for _, r := range slices.Concat(s.runs(id), s.runs(id.tombstones())) {
+		if size += int64(r.residentBytes); r.stored() {
+			size += r.bundle.Size()
+		}
+	}
+	return size
+}
 
 func countRows(runs []*run) int64 {
 	var rows int64
@@ -81,7 +155,7 @@ func (s *Snapshot) replace(id TimelineID, old []*run, added ...*run) {
 
 // dropUnused removes the timelines that the schema no longer has.
 func (s *Snapshot) dropUnused() {
-	s.timelines = slices.DeleteFunc(s.timelines, func(t timeline) bool { return !s.Schema.Has(t.id.owner()) })
+	s.timelines = slices.DeleteFunc(s.timelines, func(t timeline) bool { return s.Schema.Timeline(t.id.owner()) == nil })
 }
 
 func (s *Snapshot) residentBytes() int {

@@ -20,7 +20,7 @@ import (
 func load(t *testing.T, store *storage.Store, rows int, note func() string) {
 	t.Helper()
 	txn := store.NewTxn()
-	txn.Schema = schema{1}
+	txn.Schema = oneTimeline
 	for start := 0; start < rows; start += 1000 {
 		events := make([]event, 1000)
 		for i := range events {
@@ -72,7 +72,7 @@ func TestAReadAtATimeSeesExactlyTheCommitsUpToIt(t *testing.T) {
 		group.Go(func() {
 			txn := store.NewTxn()
 			for i := range commits {
-				txn.Schema = schema{1}
+				txn.Schema = oneTimeline
 				err := txn.Add(t.Context(), 1, rowsOf([]event{{"busy", int64(i), store.Reserve(1), 1, ""}}))
 				if err == nil {
 					err = txn.Commit(t.Context(), false)

@@ -15,7 +15,7 @@ import (
 // resident runs; a full buffer is stored in the background while the next one fills.
 type Txn struct {
 	store *Store
-	// Schema supplies the tile sets of new runs.
+	// Schema is the one that the transaction's writes and reads follow.
 	Schema Schema
 
 	buffers []timelineBuffer
@@ -26,8 +26,6 @@ type Txn struct {
 	storing *storing
 	// buffered is this transaction's share of Store.buffered.
 	buffered int
-	// present is the latest event time written that is not in the future.
-	present int64
 
 	request commitRequest
 }
@@ -54,12 +52,6 @@ func (s *Store) NewTxn() *Txn {
 
 // Add copies rows into a timeline.
 func (t *Txn) Add(ctx context.Context, id TimelineID, rows *Rows) error {
-	limit := t.store.clock.wall() + maxClockLead
-	for _, time := range rows.Times {
-		if time <= limit {
-			t.present = max(t.present, time)
-		}
-	}
 	return t.add(ctx, id, rows)
 }
 
@@ -71,6 +63,11 @@ func (t *Txn) Remove(ctx context.Context, id TimelineID, rows *Rows) error {
 func (t *Txn) add(ctx context.Context, id TimelineID, rows *Rows) error {
 	if len(rows.Times) == 0 {
 		return nil
+	}
+	if !t.bufferFor(id).fits(rows) {
+		if err := t.seal(ctx); err != nil {
+			return err
+		}
 	}
 	t.bufferFor(id).add(rows)
 	own, all := t.account()
@@ -98,24 +95,17 @@ func (t *Txn) account() (own, all int) {
 	if t.storing != nil {
 		held += t.storing.bytes
 	}
-	all, t.buffered = int(t.store.buffered.Add(int64(held-t.buffered))), held
-	return own, all
-}
-
-func (t *Txn) tileSets(id TimelineID) []*TileSet { return tileSets(t.Schema, id) }
-
-func tileSets(schema Schema, id TimelineID) []*TileSet {
-	if id != id.owner() {
-		return nil
+	if held != t.buffered {
+		all, t.buffered = int(t.store.buffered.Add(int64(held-t.buffered))), held
 	}
-	return schema.TileSets(id)
+	return own, all
 }
 
 func (t *Txn) startStoring(ctx context.Context, id TimelineID) error {
 	if err := t.finishStoring(ctx); err != nil {
 		return err
 	}
-	b, sets := t.bufferFor(id), t.tileSets(id)
+	b, spec := t.bufferFor(id), specOf(t.Schema, id)
 	// The work outlives the statement that started it, so only a rollback cancels it.
 	background, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	job := &storing{timelineBuffer: *b, cancel: cancel, done: make(chan struct{})}
@@ -126,7 +116,7 @@ func (t *Txn) startStoring(ctx context.Context, id TimelineID) error {
 		var bundle *blob.Bundle
 		if bundle, job.err = t.store.blobs.Create(0); job.err == nil {
 			job.sort()
-			job.run, job.err = t.store.writeRun(background, job.buffer, Uncommitted, sets, bundle)
+			job.run, job.err = t.store.writeRun(background, job.buffer, uncommitted, spec, bundle)
 		}
 	}()
 	return nil
@@ -166,7 +156,7 @@ func (t *Txn) addRun(ctx context.Context, id TimelineID, r *run) error {
 }
 
 func (t *Txn) merge(ctx context.Context, id TimelineID, inputs []*run, stored bool) error {
-	merged, err := t.store.mergeRuns(ctx, inputs, nil, t.tileSets(id), stored)
+	merged, err := t.store.mergeRuns(ctx, inputs, nil, specOf(t.Schema, id), stored)
 	if err == nil {
 		t.runs = t.runs.clone()
 		t.runs.replace(id, inputs, merged)
@@ -205,7 +195,7 @@ func (t *Txn) seal(ctx context.Context) error {
 
 func (t *Txn) sealResident(ctx context.Context, b timelineBuffer) error {
 	b.sort()
-	r, err := t.store.writeRun(ctx, b.buffer, Uncommitted, t.tileSets(b.id), nil)
+	r, err := t.store.writeRun(ctx, b.buffer, uncommitted, specOf(t.Schema, b.id), nil)
 	if b.reset(); err != nil {
 		return err
 	}
@@ -220,13 +210,14 @@ func (t *Txn) Empty() bool {
 
 // Over returns a snapshot with the transaction's writes so far added.
 func (t *Txn) Over(ctx context.Context, committed *Snapshot) (*Snapshot, error) {
-	if t.Empty() {
+	if t.Empty() && t.Schema == committed.Schema {
 		return committed, nil
 	}
 	if err := t.seal(ctx); err != nil {
 		return nil, err
 	}
 	both := committed.clone()
+	both.Schema = t.Schema
 	for _, line := range t.runs.timelines {
 		both.replace(line.id, nil, line.runs...)
 	}
@@ -240,6 +231,21 @@ type Savepoint struct{ runs *Snapshot }
 func (t *Txn) Savepoint(ctx context.Context) (Savepoint, error) {
 	err := t.seal(ctx)
 	return Savepoint{t.runs}, err
+}
+
+// Since returns the writes after a savepoint, perhaps with some from before it.
+// The zero Savepoint stands for the start of the transaction.
+func (t *Txn) Since(ctx context.Context, point Savepoint) (*Snapshot, error) {
+	if err := t.seal(ctx); err != nil {
+		return nil, err
+	}
+	later := t.runs.clone()
+	if later.Schema = t.Schema; point.runs != nil {
+		for _, line := range point.runs.timelines {
+			later.replace(line.id, line.runs)
+		}
+	}
+	return later, nil
 }
 
 // RollbackTo discards the writes since a savepoint.
@@ -266,5 +272,5 @@ func (t *Txn) RollbackTo(point Savepoint) {
 // Rollback discards every write.
 func (t *Txn) Rollback() {
 	t.RollbackTo(Savepoint{noRuns})
-	t.present, t.Schema = 0, nil
+	t.Schema = nil
 }

@@ -58,3 +58,11 @@ func (v visibility) addVisible(sink Sink, p *Page, lo, hi int) error {
 	}
 	return nil
 }
+
+// earlier returns the first of two removals, where 0 stands for none.
+func earlier(a, b int64) int64 {
+	if a == 0 || b == 0 {
+		return a + b
+	}
+	return min(a, b)
+}

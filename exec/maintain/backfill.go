@@ -1,6 +1,7 @@
 package maintain
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -65,17 +66,16 @@ func (b Backfill) Run(ctx context.Context, txn *storage.Txn, snapshot *storage.S
 // replay applies the changes of a timeline. A row on which the view's expressions
 // fail is passed over if it has been removed: that is how a user gets rid of it.
 func (b Backfill) replay(ctx context.Context, snapshot *storage.Snapshot, from catalog.ID, columns []int, apply func(*storage.Rows, bool) error) error {
-	var current storage.KeyReader
-	current.Open(snapshot, storage.TimelineID(from), storage.Uncommitted)
+	current := newPresence(snapshot, from)
 	columns = slices.Compact(slices.Sorted(slices.Values(columns)))
 	return snapshot.Changes(ctx, storage.TimelineID(from), columns, b.Since, b.Until, func(rows *storage.Rows, removed bool) error {
 		if err := apply(rows, removed); !IsBadRow(err) {
 			return err
 		}
-		for row, time := range rows.Times {
+		for row := range rows.Times {
 			failure := apply(rows.Slice(row, row+1), removed)
 			if IsBadRow(failure) {
-				if held, err := current.Holds(rows.Keys.Bytes(row), time, rows.Arrivals[row]); err != nil || !held {
+				if held, err := current.holds(rows, row); err != nil || !held {
 					failure = err
 				}
 			}
@@ -85,4 +85,28 @@ func (b Backfill) replay(ctx context.Context, snapshot *storage.Snapshot, from c
 		}
 		return nil
 	})
+}
+
+// presence tells whether a snapshot has given rows. It is quickest if they come key by key.
+type presence struct {
+	reader storage.KeyReader
+	key    []byte
+	pieces []*storage.Piece
+}
+
+func newPresence(snapshot *storage.Snapshot, timeline catalog.ID) *presence {
+	p := new(presence)
+	p.reader.Open(snapshot, storage.TimelineID(timeline), storage.Uncommitted)
+	return p
+}
+
+func (p *presence) holds(rows *storage.Rows, row int) (held bool, err error) {
+	if key := rows.Keys.Bytes(row); p.pieces == nil || !bytes.Equal(key, p.key) {
+		p.key = append(p.key[:0], key...)
+		if p.pieces, err = p.reader.Seek(key); err != nil {
+			return false, err
+		}
+	}
+	_, held, err = storage.Find(p.pieces, rows.ID(row))
+	return held, err
 }

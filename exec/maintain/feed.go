@@ -65,8 +65,8 @@ type feed struct {
 	keyParts         int
 	branch, branches int64
 
-	out                      storage.Rows
-	times, arrivals, commits []int64
+	out                                storage.Rows
+	times, arrivals, variants, commits []int64
 }
 
 func newFeed(view View, branch int) (*feed, error) {
@@ -84,6 +84,7 @@ func (f *feed) apply(rows *storage.Rows) (*storage.Rows, error) {
 		return &f.out, f.blame(err)
 	}
 	f.out.Times = timeline.Kept(rows.Times, kept, &f.times)
+	f.out.Variants = timeline.Kept(rows.Variants, kept, &f.variants)
 	f.out.Commits = timeline.Kept(rows.Commits, kept, &f.commits)
 	f.out.Arrivals = timeline.Kept(rows.Arrivals, kept, &f.arrivals)
 	if f.branches > 1 {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/storage"
 )
 
 // Starts is the fixed windows of one key that remain to be read: those that start from First to Last.
@@ -34,7 +35,7 @@ func (s *Starts) Narrow(fixed *plan.FixedWindow, bound plan.Bound, time int64) {
 //
 // Windows are found from the events, so empty ones cost nothing, and none is ever stored.
 func (r *Reader) AppendWindow(now int64, starts *Starts) (more bool, err error) {
-	first, found, err := r.eventBetween(starts.First, now, false)
+	first, found, err := storage.EventBetween(r.pieces, starts.First, now, false)
 	if !found || err != nil {
 		return false, err
 	}
@@ -75,32 +76,10 @@ func roundUp(x, step int64) int64 {
 func (r *Reader) sessionEnd(first, now int64) (int64, error) {
 	for last := first; ; {
 		end := before(last, -r.view.Fixed.Size)
-		next, found, err := r.eventBetween(last+1, min(now, end-1), true)
+		next, found, err := storage.EventBetween(r.pieces, last+1, min(now, end-1), true)
 		if !found || err != nil {
 			return end, err
 		}
 		last = next
 	}
-}
-
-// eventBetween returns the time of the current key's earliest event from one time to another, or of its latest.
-func (r *Reader) eventBetween(from, to int64, latest bool) (time int64, found bool, err error) {
-	for _, p := range r.pieces {
-		var lo, hi, row, at int64
-		if lo, err = p.From(from); err == nil {
-			hi, err = p.After(to)
-		}
-		if err == nil {
-			row, err = p.Visible(lo, hi, latest)
-		}
-		if err == nil && row >= 0 {
-			if at, err = p.Time(row); !found || at > time == latest {
-				time, found = at, true
-			}
-		}
-		if err != nil {
-			return 0, false, err
-		}
-	}
-	return time, found, nil
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,27 +26,21 @@ type schema struct {
 	plans   map[catalog.ID]*plan.View
 	// views lists those that have a timeline, each after its inputs.
 	views []maintain.View
-	// tiles has an entry for every timeline in use.
-	tiles map[storage.TimelineID][]*storage.TileSet
+	specs map[catalog.ID]*storage.Spec
 }
 
 func (s *schema) Encoded() []byte { return s.encoded }
 
-func (s *schema) Has(id storage.TimelineID) bool {
-	_, used := s.tiles[id]
-	return used
-}
+func (s *schema) Timeline(id storage.TimelineID) *storage.Spec { return s.specs[catalog.ID(id)] }
 
-func (s *schema) TileSets(id storage.TimelineID) []*storage.TileSet { return s.tiles[id] }
-
-func (s *schema) hasTimeline(id catalog.ID) bool { return s.Has(storage.TimelineID(id)) }
+func (s *schema) hasTimeline(id catalog.ID) bool { return s.specs[id] != nil }
 
 func (s *schema) planOf(id catalog.ID) *plan.View { return s.plans[id] }
 
 func schemaOf(snapshot *storage.Snapshot) *schema { return snapshot.Schema.(*schema) }
 
 func newSchema(c *catalog.Catalog, plans map[catalog.ID]*plan.View) (*schema, error) {
-	s := &schema{catalog: c, plans: map[catalog.ID]*plan.View{}, tiles: map[storage.TimelineID][]*storage.TileSet{}}
+	s := &schema{catalog: c, plans: map[catalog.ID]*plan.View{}, specs: map[catalog.ID]*storage.Spec{}}
 	var err error
 	for _, relation := range c.Relations() {
 		view := plans[relation.ID]
@@ -55,17 +50,16 @@ func newSchema(c *catalog.Catalog, plans map[catalog.ID]*plan.View) (*schema, er
 		if relation.Timeline == 0 {
 			continue
 		}
-		id := storage.TimelineID(relation.Timeline)
-		sets := s.tiles[id]
+		spec := cmp.Or(s.specs[relation.Timeline], new(storage.Spec))
 		if view != nil {
 			s.views = append(s.views, maintain.View{Name: relation.Name, View: view})
 		}
 		if relation.Aggregates {
-			if sets, err = timeline.AppendTileSets(sets, view.Aggregation); err != nil {
+			if spec.TileSets, err = timeline.AppendTileSets(spec.TileSets, view.Aggregation); err != nil {
 				return nil, err
 			}
 		}
-		s.tiles[id] = sets
+		s.specs[relation.Timeline] = spec
 	}
 	s.encoded, err = c.Encode()
 	return s, err

@@ -81,7 +81,7 @@ func (t *transaction) change(ctx context.Context, c schemaChange, committed *sto
 		return err
 	}
 	timeline := storage.TimelineID(c.view.Timeline)
-	return t.engine.store.BuildTiles(ctx, timeline, changed.TileSets(timeline))
+	return t.engine.store.BuildTiles(ctx, timeline, changed.Timeline(timeline))
 }
 
 func (c schemaChange) backfill(since, until int64) maintain.Backfill {
