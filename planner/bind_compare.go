@@ -195,6 +195,9 @@ func (s *scope) bindIn(node *ast.In) (plan.Expr, error) {
 	}
 	if width == 1 && !slices.ContainsFunc(list, func(e plan.Expr) bool { return len(plan.ColumnsOf(e)) > 0 }) {
 		if common, err := fn.CommonType("IN", exprTypes(fields)); err == nil && !common.Array {
+			if common.Kind == types.KindVarchar {
+				common = types.Text // which is what it is compared as
+			}
 			array, err := s.constructArray(list, common.Base(), fn.Implicit)
 			if err != nil {
 				return nil, err

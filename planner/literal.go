@@ -66,14 +66,6 @@ var literalTypes = [...]types.Type{
 func (l *literal) Type() types.Type   { return literalTypes[l.Kind] }
 func (p *parameter) Type() types.Type { return p.facts.Params[p.Number-1] }
 
-func isUnsettled(e plan.Expr) bool {
-	switch e.(type) {
-	case *literal, *parameter:
-		return true
-	}
-	return false
-}
-
 func (s *scope) bindLiteral(node *ast.Literal) *literal {
 	inAsOf := s.clause == asOfClause
 	lift := s.ctx.LiftLiterals && s.rules().lifts && !s.stored && node.Ordinal >= 0 && (s.liftTimes || !inAsOf)

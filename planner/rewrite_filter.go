@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/sql/types"
 )
 
 // pushFilters moves each condition as near to the scans as it can go. A condition
@@ -17,6 +18,8 @@ type filterPusher struct {
 	ctx *Context
 	// done holds the plans of subqueries and shared queries, which may be reached twice.
 	done map[plan.Node]plan.Node
+	// copied counts the expressions that were copied into the inputs of appends.
+	copied int
 }
 
 // pushWithin rewrites a plan that no condition can enter.
@@ -105,7 +108,10 @@ func (p *filterPusher) substitute(conditions []plan.Expr, s substitution) []plan
 }
 
 func (p *filterPusher) pushIntoAppend(n *plan.Append, conditions []plan.Expr) []plan.Expr {
-	below, above := partition(conditions, isRepeatable)
+	below, above := partition(conditions, func(e plan.Expr) bool {
+		p.copied += exprSize(e) * len(n.Inputs)
+		return p.copied <= types.MaxExpandedExprs && isRepeatable(e)
+	})
 	for i, input := range n.Inputs {
 		n.Inputs[i] = p.push(input, p.substitute(below, newSubstitution(n.Columns, columnExprs(input.Output()))))
 	}

@@ -108,17 +108,14 @@ func (p *filterPusher) pushIntoJoin(n *plan.Join, conditions []plan.Expr) plan.N
 		}
 	}
 
-	var toLeft, toRight []plan.Expr
-	for i := range n.LeftKeys {
-		if !keepsRight {
-			toRight = append(toRight, carryBounds(n.Left, left, n.LeftKeys[i], n.RightKeys[i])...)
-		}
-		if !keepsLeft {
-			toLeft = append(toLeft, carryBounds(n.Right, right, n.RightKeys[i], n.LeftKeys[i])...)
-		}
+	if !keepsLeft {
+		left = append(left, carryBounds(n.Right, right, n.RightKeys, n.LeftKeys)...)
 	}
-	n.Left = p.push(n.Left, withoutRepeats(append(left, toLeft...)))
-	n.Right = p.push(n.Right, withoutRepeats(append(right, toRight...)))
+	n.Left = p.push(n.Left, left)
+	if !keepsRight {
+		right = append(right, carryBounds(n.Left, nil, n.LeftKeys, n.RightKeys)...)
+	}
+	n.Right = p.push(n.Right, right)
 	return placeFilter(n, above)
 }
 
