@@ -14,6 +14,11 @@ type filter struct {
 }
 
 func (q *state) newFilter(scope *eval.Scope, n *plan.Filter) (Operator, error) {
+	if q.repeating {
+		if lookup := q.asLookup(n); lookup != nil {
+			return q.newJoin(scope, lookup)
+		}
+	}
 	input, err := q.build(scope, n.Input)
 	if err != nil {
 		return nil, err

@@ -48,7 +48,7 @@ func lateralMatches(n *plan.Join) (plan.Node, error) {
 	if n.Nearest != nil {
 		// The join itself, of one row that has no columns: those of the left are outer references.
 		one := *n
-		one.Kind, one.Lateral, one.Left = plan.InnerJoin, false, &plan.Values{Rows: make([][]plan.Expr, 1)}
+		one.Kind, one.Lateral, one.Left = plan.InnerJoin, false, oneEmptyRow()
 		return &one, nil
 	}
 	var conditions []plan.Expr

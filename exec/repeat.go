@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"slices"
+
 	"github.com/lookbackdb/lookback/exec/eval"
 	"github.com/lookbackdb/lookback/planner/plan"
 )
@@ -58,4 +60,49 @@ func isCostly(node plan.Node) bool {
 		return false
 	}
 	return true
+}
+
+// asLookup turns a filter that equates columns of a stable input with those of an outer
+// row into a join with one empty row, or returns nil. From its second opening on, the
+// join looks rows up in the table that it keeps, where the filter would scan them all.
+func (q *state) asLookup(n *plan.Filter) *plan.Join {
+	sorted := false
+	plan.WalkNodes(n.Input, func(n plan.Node) {
+		_, isSort := n.(*plan.Sort) // a join that spills would lose its order
+		sorted = sorted || isSort
+	})
+	if sorted || !q.isStable(n.Input) {
+		return nil
+	}
+	join, columns := &plan.Join{Left: oneEmptyRow(), Right: n.Input}, n.Output()
+	for _, condition := range n.Conditions {
+		if own, outer := equatedColumns(condition, columns); own != nil {
+			join.LeftKeys, join.RightKeys = append(join.LeftKeys, outer), append(join.RightKeys, own)
+		} else {
+			join.Conditions = append(join.Conditions, condition)
+		}
+	}
+	if len(join.LeftKeys) == 0 {
+		return nil
+	}
+	return join
+}
+
+func oneEmptyRow() plan.Node { return &plan.Values{Rows: make([][]plan.Expr, 1)} }
+
+// equatedColumns returns the sides of an equality between one of columns and an outer column of the same type.
+func equatedColumns(condition plan.Expr, columns []*plan.Column) (own, outer *plan.Column) {
+	call, ok := condition.(*plan.Call)
+	if !ok || call.Fn.Name != "=" {
+		return nil, nil
+	}
+	own, _ = call.Args[0].(*plan.Column)
+	outer, _ = call.Args[1].(*plan.Column)
+	if slices.Contains(columns, outer) {
+		own, outer = outer, own
+	}
+	if outer == nil || !slices.Contains(columns, own) || slices.Contains(columns, outer) || own.T.Base() != outer.T.Base() {
+		return nil, nil
+	}
+	return own, outer
 }
