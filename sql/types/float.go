@@ -54,7 +54,8 @@ func parseFloat(src []byte, bitSize int) (float64, error) {
 	text := trimSpace(src)
 	unsigned, _ := cutSign(text)
 	if equalFold(unsigned, "nan") {
-		return math.NaN(), nil
+		// math.NaN has a payload, which would show in the binary form.
+		return math.Float64frombits(0x7FF8 << 48), nil
 	}
 	exponentMarks, spelled := "eE", string(text)
 	if base, _ := cutBase(unsigned); base == 16 {

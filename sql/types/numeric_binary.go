@@ -15,6 +15,8 @@ const (
 	signNegativeInfinity = 0xF000
 
 	numericHeaderSize = 8
+	// infinityScale means nothing, but is what PostgreSQL sends.
+	infinityScale = 32
 )
 
 func receiveNumeric(dst *Vector, src []byte, _ *time.Location) error {
@@ -77,7 +79,7 @@ func sendNumeric(dst []byte, v *Vector, row int, _ *time.Location) []byte {
 	case d.IsNaN():
 		sign = signNaN
 	case d.IsInf():
-		if sign = signInfinity; d.Sign() < 0 {
+		if sign, scale = signInfinity, infinityScale; d.Sign() < 0 {
 			sign = signNegativeInfinity
 		}
 	case !d.IsZero():
