@@ -45,9 +45,7 @@ func (s *session) drop(ctx context.Context, node *ast.Drop, at moment) error {
 		return types.Errorf(types.DependentObjectsStillExist, "cannot drop %s %s because other objects depend on it", kind, doomed[0].Name).
 			WithDetail("%s", strings.Join(reasons, "\n")).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
 	}
-	for _, view := range doomed[named:] {
-		s.notice(types.SuccessfulCompletion, "drop cascades to %s %s", view.Kind, view.Name)
-	}
+	s.noteCascade(doomed[named:])
 	for _, relation := range slices.Backward(c.Relations()) {
 		if slices.Contains(doomed, relation) {
 			if err := s.transaction.change(ctx, schemaChange{relation: relation, drops: true}, at.committed); err != nil {
@@ -56,4 +54,20 @@ func (s *session) drop(ctx context.Context, node *ast.Drop, at moment) error {
 		}
 	}
 	return nil
+}
+
+// noteCascade sends one notice, however many views are dropped.
+func (s *session) noteCascade(views []*catalog.Relation) {
+	if len(views) == 0 || !s.settings.showsNotices {
+		return
+	}
+	lines := make([]string, len(views))
+	for i, view := range views {
+		lines[i] = fmt.Sprintf("drop cascades to %s %s", view.Kind, view.Name)
+	}
+	notice := types.Errorf(types.SuccessfulCompletion, "%s", lines[0])
+	if len(views) > 1 {
+		notice = types.Errorf(types.SuccessfulCompletion, "drop cascades to %d other objects", len(views)).WithDetail("%s", strings.Join(lines, "\n"))
+	}
+	s.client.Notice("NOTICE", notice)
 }
