@@ -94,7 +94,7 @@ func (w *withQuery) recur(s *scope, union *ast.SetOp, seed, step *result, previo
 
 // checkStep refuses a step whose rows for two rounds together are not those for each round apart.
 func (w *withQuery) checkStep(step plan.Node, previous *plan.Previous, reference ast.Node) error {
-	path := pathTo(step, previous)
+	path := pathTo(step, previous, map[plan.Node]bool{})
 	if path == nil {
 		return w.errReference(reference, "within a subquery")
 	}
@@ -121,15 +121,16 @@ func (w *withQuery) checkStep(step plan.Node, previous *plan.Previous, reference
 }
 
 // pathTo lists the nodes from a leaf up to n, or nothing if the leaf is not among n's inputs.
-func pathTo(n, leaf plan.Node) []plan.Node {
+func pathTo(n, leaf plan.Node, searched map[plan.Node]bool) []plan.Node {
 	if n == leaf {
 		return []plan.Node{n}
 	}
-	if _, isShared := n.(*plan.Shared); isShared {
+	if searched[n] {
 		return nil
 	}
+	searched[n] = true
 	for _, input := range plan.Inputs(n) {
-		if path := pathTo(input, leaf); path != nil {
+		if path := pathTo(input, leaf, searched); path != nil {
 			return append(path, n)
 		}
 	}

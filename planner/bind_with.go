@@ -23,18 +23,15 @@ func (w *withList) find(name string) *withQuery {
 	return nil
 }
 
-// withQuery is one query of a WITH. Its readers share one plan, unless that plan
-// would give other rows for one of them: then the text is bound again for that reader.
+// withQuery is one query of a WITH. Its readers share one plan,
+// but for each that has an AS OF of its own the text is bound again.
 type withQuery struct {
 	*ast.CommonTable
 	scope     *scope
 	recursive bool
 	rows      *result
-	// varies says that the rows depend on an outer row or on the round of an enclosing recursion.
-	varies, volatile bool
-	readers          []*plan.Project
-	// rebound says that some reader has a plan of its own.
-	rebound bool
+	volatile  bool
+	readers   []*plan.Project
 	// readSelf, while the query is being bound, answers a reference to it.
 	readSelf func(at ast.Node) (*result, error)
 }
@@ -83,16 +80,6 @@ func (w *withQuery) bindOnce() (err error) {
 	if w.rows, err = w.bind(w.scope); err != nil {
 		return err
 	}
-	rounds := map[*plan.Previous]bool{}
-	plan.WalkNodes(w.rows.node, func(n plan.Node) {
-		switch n := n.(type) {
-		case *plan.Recursive:
-			rounds[n.Previous] = true
-		case *plan.Previous:
-			w.varies = w.varies || !rounds[n]
-		}
-	})
-	w.varies = w.varies || len(plan.OuterColumns(w.rows.node)) > 0
 	w.volatile = plan.HasVolatile(w.rows.node)
 	return nil
 }
@@ -126,11 +113,10 @@ func (w *withQuery) read(at ast.Node, asOf *readTime) (*result, error) {
 	if err := w.bindOnce(); err != nil {
 		return nil, err
 	}
-	if w.varies || asOf != w.scope.asOf {
-		if w.volatile && w.rebound {
-			return nil, unsupportedAt(at, "a second read of a volatile WITH query that has an outer reference or an AS OF")
+	if asOf != w.scope.asOf {
+		if w.volatile {
+			return nil, unsupportedAt(at, "AS OF on a WITH query that calls a volatile function")
 		}
-		w.rebound = true
 		again := *w.scope
 		again.asOf = asOf
 		return again.expand(func() (*result, error) { return w.bind(&again) })

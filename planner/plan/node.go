@@ -136,7 +136,8 @@ type SetOp struct {
 	Except, All bool
 }
 
-// Shared reads a WITH query that is computed once per execution. Readers have the same Query pointer.
+// Shared reads a WITH query that is computed once per execution, or for each outer row that it reads.
+// Readers have the same Query pointer.
 type Shared struct {
 	Columns []*Column
 	Query   Node
