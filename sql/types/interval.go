@@ -67,7 +67,8 @@ func (v Interval) FixedMicros() (int64, bool) {
 	return micros, v.Months == 0 && !c.Overflowed
 }
 
-func errIntervalRange() error { return Errorf(DatetimeFieldOverflow, "interval out of range") }
+// ErrIntervalRange returns the error for a result that no interval can hold.
+func ErrIntervalRange() error { return Errorf(DatetimeFieldOverflow, "interval out of range") }
 
 // Checker does integer arithmetic and remembers any overflow, so that a formula is checked once.
 type Checker struct{ Overflowed bool }
@@ -110,7 +111,7 @@ func (c *Checker) Truncate(x float64) int64 {
 func (c *Checker) Interval(months, days, micros int64) (Interval, error) {
 	v := Interval{c.Int32(months), c.Int32(days), micros}
 	if c.Overflowed || v.IsInf() {
-		return Interval{}, errIntervalRange()
+		return Interval{}, ErrIntervalRange()
 	}
 	return v, nil
 }

@@ -90,6 +90,23 @@ func ZoneByName(name string) (*time.Location, error) {
 	return nil, Errorf(InvalidParameterValue, "time zone %s not recognized", quoted([]byte(name)))
 }
 
+// ZoneInTimestamp is ZoneByName as a timestamp's text reads it, where a signed number counts east.
+func ZoneInTimestamp(name string) (*time.Location, error) {
+	first := byteAt(name, 0)
+	if isDigit(first) {
+		return nil, Errorf(InvalidParameterValue, `invalid input syntax for type numeric time zone: "%s"`, name).
+			WithHint(`Numeric time zones must have "-" or "+" as first character.`)
+	}
+	if first != '+' && first != '-' {
+		return ZoneByName(name)
+	}
+	offset, err := readOffset(name)
+	if err != nil {
+		return nil, Errorf(InvalidParameterValue, `numeric time zone "%s" out of range`, name)
+	}
+	return time.FixedZone(name, int(offset/calendar.Second)), nil
+}
+
 func appendInfinity(dst []byte, negative bool) []byte {
 	if negative {
 		dst = append(dst, '-')

@@ -121,3 +121,13 @@ var (
 	}
 	DayNames = []string{"Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"}
 )
+
+// Ordinal numbers the stretch of the given years that holds a year, as years and
+// centuries are numbered: from 1 onward and from -1 backward, with no 0.
+func Ordinal(year int, years int64) int64 {
+	ordinal, _ := FloorDiv(int64(year-1), years)
+	if year > 0 {
+		ordinal++
+	}
+	return ordinal
+}
