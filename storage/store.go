@@ -137,6 +137,10 @@ func (s *Store) Reserve(n int) int64 { return s.counter.Add(int64(n)) - int64(n)
 func (s *Store) Close() error {
 	s.stop()
 	s.background.Wait()
+	// Even with nothing to flush, the manifest must learn how far reads have taken the clock.
+	s.editing.Lock()
+	s.wantsCheckpoint = true
+	s.editing.Unlock()
 	return errors.Join(s.checkpoint(context.Background()), s.closeFiles())
 }
 
