@@ -43,6 +43,8 @@ func (q *state) buildNode(scope *eval.Scope, node plan.Node) (Operator, error) {
 	switch n := node.(type) {
 	case *plan.ReadRows:
 		return q.newReadRows(scope, n)
+	case *plan.ReadSystem:
+		return &readSystem{q: q, node: n}, nil
 	case *plan.ReadView:
 		return q.newReadView(scope, n)
 	case *plan.Values:

@@ -18,6 +18,7 @@ type Execution struct {
 	// Params holds a vector of one row for each parameter. They are borrowed until Close.
 	Params   []*types.Vector
 	Snapshot *storage.Snapshot
+	System   System
 	// Now is the time of the read, in microseconds.
 	Now     int64
 	Zone    *time.Location

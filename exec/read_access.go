@@ -14,7 +14,8 @@ import (
 // access evaluates a plan.Access each time that its read is opened.
 type access struct {
 	*plan.Access
-	q *state
+	q        *state
+	relation string
 	// values computes the keys, the bounds, and then AS OF and KNOWN AT where there are any.
 	values *eval.List
 
@@ -30,13 +31,13 @@ const maxLookupKeys = 4 << 20
 
 var noColumns = &types.Batch{Len: 1}
 
-func (q *state) newAccess(scope *eval.Scope, a *plan.Access) (access, error) {
+func (q *state) newAccess(scope *eval.Scope, a *plan.Access, relation string) (access, error) {
 	var exprs []plan.Expr
 	for _, slot := range a.Exprs() {
 		exprs = append(exprs, *slot)
 	}
 	values, err := eval.CompileList(scope, exprs)
-	return access{Access: a, q: q, values: values}, err
+	return access{Access: a, q: q, relation: relation, values: values}, err
 }
 
 // evaluate takes asOf as the time where there is no AS OF. Nothing is as of NULL, or known at it.
@@ -60,6 +61,29 @@ func (a *access) evaluate(asOf int64) error {
 	}
 	if a.KnownAt != nil {
 		a.knownAt = timeOrNever(values[1], 0)
+	}
+	return a.q.checkPast(a.relation, &a.Past, a.asOf, a.knownAt)
+}
+
+// checkPast refuses a read whose true answer is no longer stored, or never was.
+func (q *state) checkPast(relation string, past *plan.Past, asOf, knownAt int64) error {
+	spell := func(time int64) []byte { return types.AppendTimestamp(nil, time, q.Zone, ' ') }
+	if asOf < past.Earliest && asOf != math.MinInt64 {
+		return types.Errorf(types.ObjectNotInPrerequisiteState, "%q cannot be read AS OF %s: its retention has dropped rows that the answer needs", relation, spell(asOf)).
+			WithDetail("The earliest time that it can answer is %s.", spell(past.Earliest))
+	}
+	if knownAt == storage.Uncommitted || knownAt == math.MinInt64 {
+		return nil
+	}
+	since := past.KnownSince
+	for _, timeline := range past.Histories {
+		if first := q.Snapshot.FirstCommit(storage.TimelineID(timeline)); first != storage.Uncommitted {
+			since = max(since, first)
+		}
+	}
+	if knownAt < since {
+		return types.Errorf(types.ObjectNotInPrerequisiteState, "%q cannot be read KNOWN AT %s, which is before its first commit on record, at %s", relation, spell(knownAt), spell(since)).
+			WithHint("Loaded history became known when it was loaded, and a join when its view was created. For earlier times, leave out KNOWN AT.")
 	}
 	return nil
 }

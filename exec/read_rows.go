@@ -22,7 +22,7 @@ type readRows struct {
 }
 
 func (q *state) newReadRows(scope *eval.Scope, n *plan.ReadRows) (Operator, error) {
-	a, err := q.newAccess(scope, &n.Access)
+	a, err := q.newAccess(scope, &n.Access, n.Relation.Name)
 	r := &readRows{access: a, batcher: timeline.NewBatcher(n.Source), view: newBatch(n.Output())}
 	r.scan = storage.Scan{Timeline: storage.TimelineID(n.Source.Timeline), Columns: r.batcher.Values, OneKey: len(n.Keys) > 0}
 	return splitLarge(r, n.Output()), err
@@ -32,7 +32,7 @@ func (r *readRows) Open() error {
 	if err := r.evaluate(math.MaxInt64); err != nil {
 		return err
 	}
-	r.nextKey, r.scan.KnownAt, r.scan.Earliest, r.scan.Latest = 0, r.knownAt, math.MinInt64, r.asOf
+	r.nextKey, r.scan.KnownAt, r.scan.Earliest, r.scan.Latest = 0, r.knownAt, r.Past.Floor, r.asOf
 	for i, bound := range r.Bounds {
 		if time := timeOrNever(r.bounds[i], 0); bound.Upper {
 			r.scan.Latest = min(r.scan.Latest, time)

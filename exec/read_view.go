@@ -27,7 +27,7 @@ type readView struct {
 const keptStateBytes = 256 << 10
 
 func (q *state) newReadView(scope *eval.Scope, n *plan.ReadView) (Operator, error) {
-	a, err := q.newAccess(scope, &n.Access)
+	a, err := q.newAccess(scope, &n.Access, n.Relation.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -39,11 +39,11 @@ func (r *readView) Open() error {
 	if err := r.evaluate(r.q.Now); err != nil {
 		return err
 	}
-	r.next, r.inPrefix, r.inKey, r.bounded, r.most = 0, false, false, timeline.AllStarts, types.BatchRows
+	r.next, r.inPrefix, r.inKey, r.bounded, r.most = 0, false, false, timeline.StartsFrom(r.Past.Floor), types.BatchRows
 	for i, bound := range r.Bounds {
 		r.bounded.Narrow(r.view.Fixed, bound, timeOrNever(r.bounds[i], 0))
 	}
-	r.reader.Open(r.q.Snapshot, r.knownAt)
+	r.reader.Open(r.q.Snapshot, r.knownAt, r.Past.Floor)
 	return nil
 }
 

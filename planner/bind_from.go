@@ -139,25 +139,44 @@ func ResolveRelation(c *catalog.Catalog, name ast.Name) (*catalog.Relation, erro
 	return relation, nil
 }
 
+// ResolveVersion returns one version of a materialized view or, for version 0, whatever has the name.
+func ResolveVersion(c *catalog.Catalog, name ast.Name, version int) (*catalog.Relation, error) {
+	relation, err := ResolveRelation(c, name)
+	if err != nil || version == 0 {
+		return relation, err
+	}
+	if relation.Kind != catalog.MaterializedView {
+		return nil, errorAt(name, types.WrongObjectType, "%q is a %s, and only a materialized view keeps its earlier versions", relation.Name, relation.Kind)
+	}
+	for _, r := range c.Versions(relation.Name) {
+		if r.Version == version {
+			return r, nil
+		}
+	}
+	return nil, errorAt(name, types.UndefinedTable, "materialized view %q has no version %d", relation.Name, version).
+		WithHint("lookback.versions lists those that it has.")
+}
+
 func (s *scope) bindTable(node *ast.Table, written *ast.AsOf) (*result, fromItem, error) {
 	item := fromItem{name: node.Name.Name}
 	asOf, err := s.bindAsOf(written)
 	if err != nil {
 		return nil, item, err
 	}
-	if node.Version != 0 {
-		return nil, item, types.Unsupported("VERSION")
-	}
-	if with := s.with.find(item.name); with != nil && node.Schema == "" {
+	if with := s.with.find(item.name); with != nil && node.Schema == "" && node.Version == 0 {
 		rows, err := with.read(node, asOf)
 		return rows, item, err
 	}
-	relation, err := ResolveRelation(s.ctx.Catalog, node.Name)
+	relation, err := ResolveVersion(s.catalog, node.Name, node.Version)
 	if err != nil {
 		return nil, item, err
 	}
-	if item.relation = relation.Name; !s.stored {
+	switch item.relation = relation.Name; {
+	case s.stored:
+	case node.Version == 0:
 		s.noteRelation(relation)
+	case !slices.Contains(s.facts.Versions, relation):
+		s.facts.Versions = append(s.facts.Versions, relation)
 	}
 	switch {
 	case relation.Kind == catalog.View:
@@ -225,7 +244,7 @@ func ParseView(view *catalog.Relation) (*ast.Query, error) {
 
 func (s *scope) inlineView(view *catalog.Relation, asOf *readTime) (*result, error) {
 	inner := s.rootScope()
-	inner.asOf, inner.stored = asOf, true
+	inner.asOf, inner.stored, inner.catalog = asOf, true, s.catalog.ForView(view)
 	query, err := ParseView(view)
 	if err != nil {
 		return nil, inStoredText(err, "view %q", view.Name)

@@ -10,50 +10,50 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
-// Insert is a bound INSERT.
-type Insert struct {
+// Write is a bound INSERT, UPDATE, DELETE or ERASE.
+type Write struct {
 	Facts
 	Target *catalog.Relation
-	// Root yields the rows to write, with each of Target's columns in its place and of its type.
+	// Root yields the rows that it concerns. An INSERT's has each of Target's columns in its place and of its type.
 	Root plan.Node
 	// Returning is nil unless the statement has that clause.
 	Returning *Returning
 }
 
 // BindInsert resolves the names and types in an INSERT.
-func BindInsert(ctx *Context, node *ast.Insert) (*Insert, error) {
-	target, err := ResolveRelation(ctx.Catalog, node.Table.Name)
+func BindInsert(ctx *Context, node *ast.Insert) (*Write, error) {
+	target, err := ResolveTarget(ctx.Catalog, node.Table, "insert into")
 	if err != nil {
 		return nil, err
-	}
-	if target.Kind != catalog.Stream && target.Kind != catalog.Table {
-		return nil, types.Errorf(types.WrongObjectType, "cannot insert into %s %q", target.Kind, target.Name).
-			WithHint("Insert into a stream that it reads.")
 	}
 	ordinals, err := ResolveColumns(target, node.Columns)
 	if err != nil {
 		return nil, err
 	}
-	return bindStatement(ctx, func(b *binder) (*Insert, error) {
+	return bindStatement(ctx, func(b *binder) (*Write, error) {
 		b.noteRelation(target)
 		insert := &inserter{scope: b.rootScope(), node: node, target: target, ordinals: ordinals}
 		rows, err := insert.bindRows()
 		if err != nil {
 			return nil, err
 		}
-		bound := &Insert{Target: target}
+		bound := &Write{Target: target}
 		if bound.Root, err = insert.fillColumns(rows); err != nil {
 			return nil, err
 		}
-		written := b.rowBinder(target, node.Table.Alias.Name)
-		if len(node.Returning) > 0 {
-			if bound.Returning, err = written.Returning(node.Returning); err != nil {
-				return nil, err
-			}
-		}
-		bound.Facts, err = b.finish(bound.Root, written.asNode())
-		return bound, err
+		return b.finishWrite(bound, node.Table.Alias.Name, node.Returning)
 	})
+}
+
+func (b *binder) finishWrite(bound *Write, alias string, returning []ast.Target) (_ *Write, err error) {
+	written := b.rowBinder(bound.Target, alias)
+	if len(returning) > 0 {
+		if bound.Returning, err = written.Returning(returning); err != nil {
+			return nil, err
+		}
+	}
+	bound.Facts, err = b.finish(bound.Root, written.asNode())
+	return bound, err
 }
 
 // ResolveColumns returns the positions of the columns that an INSERT or a COPY lists, or of all if it lists none.

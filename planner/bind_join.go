@@ -72,6 +72,12 @@ func (s *scope) bindJoin(node *ast.Join) (*source, error) {
 		}
 	}
 
+	if len(joined.events) == 2 && len(left.events) == 1 && (join.Kind == plan.InnerJoin || join.Kind == plan.LeftJoin) {
+		if err := s.joinEvents(joined); err != nil {
+			return nil, err
+		}
+	}
+
 	for i := range joined.items {
 		joined.items[i].joined = true
 	}
@@ -83,6 +89,26 @@ func (s *scope) bindJoin(node *ast.Join) (*source, error) {
 	}
 	joined.items = append(slices.DeleteFunc(joined.items, func(item fromItem) bool { return item.name == "" }), item)
 	return joined, nil
+}
+
+const joinedTimeName = "_joined_time"
+
+// joinEvents gives joined rows the later of their inputs' event times, and the arrival of the left.
+func (s *scope) joinEvents(joined *source) error {
+	later, err := s.callFunction("greatest", joined.events[0].time, joined.events[1].time)
+	if err != nil {
+		return err
+	}
+	columns, time := joined.node.Output(), &plan.Column{Name: joinedTimeName, T: types.TimestampTZ}
+	joined.node = &plan.Project{Input: joined.node, Columns: append(columns, time), Exprs: append(columnExprs(columns), later)}
+	joined.events = []eventColumns{{time: time, arrival: joined.events[0].arrival}}
+	return nil
+}
+
+// isJoinedTime reports whether one of a projection's columns is the one that joinEvents added.
+func isJoinedTime(n *plan.Project, i int) bool {
+	_, overJoin := n.Input.(*plan.Join)
+	return overJoin && len(n.Columns) == len(n.Input.Output())+1 && i == len(n.Columns)-1 && n.Columns[i].Name == joinedTimeName
 }
 
 // bindUsing gives a join the conditions of its USING or NATURAL, and returns its columns.

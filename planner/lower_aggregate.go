@@ -20,8 +20,9 @@ type aggregateLowering struct {
 	keys []plan.Expr
 }
 
-func (v *viewLowering) lowerAggregate(node *plan.Aggregate, top *branch, outputs []plan.Expr) error {
-	inputs, err := branchesOf(v.ctx, node.Input)
+func (v *viewLowering) lowerAggregate(top *branch, outputs []plan.Expr) error {
+	node := top.aggregate
+	inputs, err := v.branchesOf(node.Input)
 	if err != nil {
 		return err
 	}
@@ -32,7 +33,7 @@ func (v *viewLowering) lowerAggregate(node *plan.Aggregate, top *branch, outputs
 		Now: &plan.Column{Name: "now()", T: types.TimestampTZ},
 	}}
 	v.relation.Aggregates, v.view.Aggregation = true, l.result
-	for _, stage := range []func() error{l.takeRollingBound, l.takeGroups, l.takeCalls, l.chooseTimeline} {
+	for _, stage := range []func() error{l.takeRollingBound, l.takeGroups, l.takeCalls, l.chooseTimeline, l.fitRetention} {
 		if err := stage(); err != nil {
 			return err
 		}
@@ -215,42 +216,22 @@ func (l *aggregateLowering) lowerCall(call *plan.AggregateCall) (*plan.WindowedC
 	return &plan.WindowedCall{AggregateCall: lowered, Window: window.Intersect(l.result.Rows)}, err
 }
 
-// chooseTimeline reads the input's own timeline if that has the right rows and key, and otherwise derives one.
-func (l *aggregateLowering) chooseTimeline() error {
+func (l *aggregateLowering) chooseTimeline() (err error) {
 	var read []plan.Expr
 	for _, call := range l.result.Calls {
 		read = slices.Concat(read, call.Args, call.Filter)
 	}
-	used, b := plan.Pipeline{Outputs: read}.Uses(), l.inputs[0]
-	shares := len(l.inputs) == 1 && len(b.pipeline(read).Steps) == 0 &&
-		(len(l.keys) == 1 && b.isKey(l.keys[0]) || len(l.keys) == 0 && b.scan().Relation.Key < 0)
-	source, layout := &l.result.Source, plan.Layout(b.scan().Relation)
-	var values []plan.Expr
-	for _, column := range l.node.Input.Output() {
-		if !used[column] || slices.Contains(source.Columns, column) {
-			continue
-		}
-		slot := plan.Slot{Index: len(values)}
-		switch {
-		case shares:
-			slot = plan.SlotOf(layout, b.ordinalOf(column))
-		case l.isTime(column):
-			slot = plan.Slot{Kind: plan.SlotTime}
-		default:
-			values = append(values, column)
-		}
-		source.Columns, source.Slots = append(source.Columns, column), append(source.Slots, slot)
-	}
+	used := plan.Pipeline{Outputs: read}.Uses()
+	columns, _ := partition(l.node.Input.Output(), func(column *plan.Column) bool {
+		defer delete(used, column)
+		return used[column]
+	})
+	l.result.Source, err = l.arrange(l.inputs, l.keys, columns)
 	for _, call := range l.result.Calls {
-		call.Input = signatureOf(*source, call.Pipeline())
+		call.Input = signatureOf(call.Pipeline(), l.result.Source)
 	}
-	if shares {
-		l.view.Timeline = b.scan().Relation.Timeline
-	}
-	if source.Timeline = l.view.Timeline; shares {
-		return nil
-	}
-	return l.derive(l.inputs, l.keys, values)
+	l.view.Timeline, l.view.Lineage = l.result.Source.Timeline, lineageOfAll(l.inputs)
+	return err
 }
 
 // finish plans what follows the Aggregate. now() is a column there, since each row may have its own.

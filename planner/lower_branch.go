@@ -3,7 +3,6 @@ package planner
 import (
 	"slices"
 
-	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/fn"
 	"github.com/lookbackdb/lookback/sql/types"
@@ -12,10 +11,12 @@ import (
 // maxBranches bounds the UNION ALL arms of a view, each of which every write pays for.
 const maxBranches = 256
 
-// branch is one path from a Scan or an Aggregate up through filters, projections and UNION ALL.
+// branch is one path from stored rows or an Aggregate up through filters, projections and UNION ALL.
 type branch struct {
-	leaf  plan.Node
-	steps []plan.Step
+	// One of origin and aggregate is set.
+	origin    *origin
+	aggregate *plan.Aggregate
+	steps     []plan.Step
 	// aliases maps each column that only renames another to the original.
 	aliases substitution
 	// windows, if set, came after the first stepsBeforeWindows steps.
@@ -29,20 +30,26 @@ func notIncremental(reason string) *types.Error {
 
 const plainViewHint = "Keep the features in a materialized view, and do this in a plain view or a query over it."
 
-func branchesOf(ctx *Context, node plan.Node) ([]*branch, error) {
+func (b *branch) aggregates() bool { return b.aggregate != nil }
+
+func (l *viewLowering) branchesOf(node plan.Node) ([]*branch, error) {
 	switch n := node.(type) {
-	case *plan.Scan, *plan.Aggregate:
-		return []*branch{{leaf: n, aliases: substitution{}}}, nil
+	case *plan.Scan:
+		o, err := l.scanOrigin(n)
+		return []*branch{{origin: o, aliases: substitution{}}}, err
+	case *plan.Aggregate:
+		return []*branch{{aggregate: n, aliases: substitution{}}}, nil
+	case *plan.Join:
+		b, err := l.lowerJoin(n)
+		return []*branch{b}, err
 	case *plan.Append:
-		return unionOf(ctx, n.Columns, n.Inputs)
+		return l.unionOf(n.Columns, n.Inputs)
 	case *plan.Shared:
-		return unionOf(ctx, n.Columns, []plan.Node{n.Query})
+		return l.unionOf(n.Columns, []plan.Node{n.Query})
 	case *plan.Filter, *plan.Project, *plan.Sort, *plan.Windows:
-		branches, err := branchesOf(ctx, plan.Inputs(n)[0])
-		for _, b := range branches {
-			if err == nil {
-				err = b.extend(ctx, n)
-			}
+		branches, err := l.branchesOf(plan.Inputs(n)[0])
+		for i := 0; i < len(branches) && err == nil; i++ {
+			err = branches[i].extend(l.ctx, n)
 		}
 		return branches, err
 	}
@@ -51,8 +58,6 @@ func branchesOf(ctx *Context, node plan.Node) ([]*branch, error) {
 
 func refusalOf(node plan.Node) error {
 	switch node.(type) {
-	case *plan.Join:
-		return notIncremental("a join").WithHint(plainViewHint)
 	case *plan.Limit:
 		return notIncremental("LIMIT or OFFSET").WithHint(plainViewHint)
 	case *plan.Distinct:
@@ -69,15 +74,15 @@ func refusalOf(node plan.Node) error {
 	return notIncremental("rows that come from no stream")
 }
 
-func unionOf(ctx *Context, columns []*plan.Column, inputs []plan.Node) ([]*branch, error) {
+func (l *viewLowering) unionOf(columns []*plan.Column, inputs []plan.Node) ([]*branch, error) {
 	var all []*branch
 	for _, input := range inputs {
-		branches, err := branchesOf(ctx, input)
+		branches, err := l.branchesOf(input)
 		if err != nil {
 			return nil, err
 		}
 		for _, b := range branches {
-			b.compute(ctx, columns, columnExprs(input.Output()))
+			b.compute(l.ctx, columns, columnExprs(input.Output()))
 		}
 		if all = append(all, branches...); len(all) > maxBranches {
 			return nil, types.Errorf(types.StatementTooComplex, "a materialized view can unite at most %d inputs", maxBranches)
@@ -94,7 +99,13 @@ func (b *branch) extend(ctx *Context, node plan.Node) error {
 			b.steps = append(b.steps, plan.Step{Expr: Fold(ctx, b.resolve(condition))})
 		}
 	case *plan.Project:
-		b.compute(ctx, n.Columns, n.Exprs)
+		exprs := slices.Clone(n.Exprs)
+		for i := range exprs {
+			if isJoinedTime(n, i) {
+				exprs[i] = b.origin.joinedTime
+			}
+		}
+		b.compute(ctx, n.Columns, exprs)
 	case *plan.Windows:
 		if b.windows != nil {
 			return notIncremental("fixed windows inside fixed windows").WithHint("Make a view for each.")
@@ -123,48 +134,6 @@ func (b *branch) pipeline(outputs []plan.Expr) plan.Pipeline {
 		p.Outputs = append(p.Outputs, b.resolve(output))
 	}
 	return p.Pruned()
-}
-
-// scan returns the leaf of a branch that is below any Aggregate.
-func (b *branch) scan() *plan.Scan { return b.leaf.(*plan.Scan) }
-
-// ordinalOf returns the scanned column that e merely names, or catalog.NoColumn.
-func (b *branch) ordinalOf(e plan.Expr) int {
-	if column, ok := b.resolve(e).(*plan.Column); ok {
-		if i := slices.Index(b.scan().Columns, column); i >= 0 {
-			return b.scan().Ordinals[i]
-		}
-	}
-	return catalog.NoColumn
-}
-
-func (b *branch) isKey(e plan.Expr) bool {
-	ordinal := b.ordinalOf(e)
-	return ordinal != catalog.NoColumn && ordinal == b.scan().Relation.Key
-}
-
-func (b *branch) isTime(e plan.Expr) bool {
-	ordinal := b.ordinalOf(e)
-	return ordinal == plan.TimeOrdinal || ordinal != catalog.NoColumn && ordinal == b.scan().Relation.Time
-}
-
-func (b *branch) isNeverNull(e plan.Expr) bool {
-	ordinal := b.ordinalOf(e)
-	return ordinal >= 0 && b.scan().Relation.Columns[ordinal].NotNull
-}
-
-// inEvery reports whether something holds of e in each branch.
-func inEvery(branches []*branch, holds func(*branch, plan.Expr) bool, e plan.Expr) bool {
-	return !slices.ContainsFunc(branches, func(b *branch) bool { return !holds(b, e) })
-}
-
-// sourceOf returns where a scan's columns are in its relation's timeline.
-func sourceOf(scan *plan.Scan) plan.Source {
-	source, layout := plan.Source{Timeline: scan.Relation.Timeline, Columns: scan.Columns}, plan.Layout(scan.Relation)
-	for _, ordinal := range scan.Ordinals {
-		source.Slots = append(source.Slots, plan.SlotOf(layout, ordinal))
-	}
-	return source
 }
 
 // withoutZoneCast strips casts between timestamp and timestamptz, which change nothing in UTC.

@@ -40,7 +40,7 @@ func inlineComputedView(ctx *Context, scan *plan.Scan) (plan.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	bound, err := Bind(&Context{Catalog: ctx.Catalog, Zone: time.UTC, Evaluate: ctx.Evaluate}, query)
+	bound, err := Bind(&Context{Catalog: ctx.Catalog.ForView(scan.Relation), Zone: time.UTC, Evaluate: ctx.Evaluate}, query)
 	if err != nil {
 		return nil, err
 	}

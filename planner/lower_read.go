@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"maps"
+	"math"
 	"slices"
 
 	"github.com/lookbackdb/lookback/catalog"
@@ -23,7 +25,7 @@ func Lower(ctx *Context, views Views, root plan.Node) (plan.Node, error) {
 	return replaceNodes(root, func(node plan.Node) plan.Node {
 		switch n := node.(type) {
 		case *plan.Scan:
-			return readOf(views, n)
+			return readOf(ctx.Catalog, views, n)
 		case *plan.Filter:
 			return narrowRead(n)
 		}
@@ -31,11 +33,22 @@ func Lower(ctx *Context, views Views, root plan.Node) (plan.Node, error) {
 	}), nil
 }
 
-func readOf(views Views, scan *plan.Scan) plan.Node {
-	access := plan.Access{AsOf: scan.AsOf, KnownAt: scan.KnownAt}
-	if !scan.Relation.Aggregates {
-		return &plan.ReadRows{Relation: scan.Relation, Source: sourceOf(scan), Access: access}
+func readOf(c *catalog.Catalog, views Views, scan *plan.Scan) plan.Node {
+	r, access := scan.Relation, plan.Access{AsOf: scan.AsOf, KnownAt: scan.KnownAt}
+	switch {
+	case r.System && r.Timeline == 0:
+		return &plan.ReadSystem{Scan: *scan}
+	case !r.Aggregates:
+		access.Past = pastOf(c, lineageOf(views, r), nil)
+		return &plan.ReadRows{Relation: r, Source: sourceOf(scan), Access: access}
 	}
+	read := viewRead(views, scan)
+	read.Access, read.Past = access, pastOf(c, lineageOf(views, r), read.Aggregation)
+	return read
+}
+
+// viewRead computes only the aggregates that a scan's columns need.
+func viewRead(views Views, scan *plan.Scan) *plan.ReadView {
 	whole := views(scan.Relation.ID).Aggregation
 	part := *whole
 	part.Finish.Outputs = nil
@@ -45,7 +58,35 @@ func readOf(views Views, scan *plan.Scan) plan.Node {
 	part.Finish = part.Finish.Pruned()
 	used := part.Finish.Uses()
 	part.Calls, _ = partition(whole.Calls, func(call *plan.WindowedCall) bool { return used[call.Result] })
-	return &plan.ReadView{Relation: scan.Relation, Columns: scan.Columns, Aggregation: &part, Access: access}
+	return &plan.ReadView{Relation: scan.Relation, Columns: scan.Columns, Aggregation: &part}
+}
+
+// pastOf works out how far back some rows can be read, as they are or, unless a is nil, aggregated.
+func pastOf(c *catalog.Catalog, lineage plan.Lineage, a *plan.Aggregation) plan.Past {
+	history := lineage.History(c)
+	past := plan.Past{Floor: history.Floor, Earliest: history.Floor, KnownSince: math.MinInt64, Histories: lineage.Joins}
+	if len(lineage.Joins) > 0 {
+		// ERASE rewrites a join's rows as if they had always been so.
+		past.KnownSince = history.ErasedAt
+	} else {
+		past.Histories = slices.Sorted(maps.Keys(lineage.Streams))
+	}
+	if a == nil {
+		return past
+	}
+	if a.Carry != nil {
+		past.KnownSince = history.ExpiredAt
+	}
+	windows := []plan.Window{a.Rows}
+	for _, call := range a.Calls {
+		windows = append(windows, call.Window)
+	}
+	for _, w := range windows {
+		if past.Earliest = max(past.Earliest, plan.Before(past.Floor, -w.Newest)); w.Oldest != math.MaxInt64 {
+			past.Earliest = max(past.Earliest, plan.Before(past.Floor, -w.Oldest))
+		}
+	}
+	return past
 }
 
 // outputOrdinal places the hidden columns after a relation's own.
@@ -72,7 +113,7 @@ func columnsOfRows(read *plan.ReadRows) readColumns {
 	columns := readColumns{all: newColumnSet(read.Output()...), times: columnSet{}}
 	key := plan.Slot{Kind: plan.SlotKey}
 	if read.Relation.Key != catalog.NoColumn {
-		columns.keys, key = []columnSet{{}}, plan.Layout(read.Relation)[read.Relation.Key]
+		columns.keys, key = []columnSet{{}}, plan.SlotOf(&read.Relation.Shape, read.Relation.Key)
 	}
 	for i, slot := range read.Source.Slots {
 		switch column := read.Source.Columns[i]; {

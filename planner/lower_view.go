@@ -1,9 +1,7 @@
 package planner
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/planner/plan"
@@ -12,33 +10,43 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
+// Naming returns the ID of each timeline that a view's plan needs. It may give the ID of
+// another view's if that has the same signature. An empty signature is like no other.
+type Naming func(signature string) catalog.ID
+
 // viewLowering turns the query of a materialized view into its incremental plan. It
 // starts from the plan as bound, so that no new rewrite can change what a timeline stores.
 type viewLowering struct {
-	ctx      *Context
+	ctx   *Context
+	views Views
+	name  Naming
+	// mentioned holds every column that the query uses anywhere.
+	mentioned columnSet
+
 	relation *catalog.Relation
 	view     *plan.View
 }
 
-// LowerView works out how to keep a materialized view, or says why it cannot be kept. ctx is
-// in UTC. It returns the definition less its name and text; a timeline of its own is named own.
-func LowerView(ctx *Context, query *ast.Query, own catalog.ID) (*catalog.Relation, *plan.View, error) {
+// LowerView works out how to keep a materialized view, or says why it cannot be kept.
+// ctx is in UTC. The definition that it returns lacks an ID, a name and the text.
+func LowerView(ctx *Context, views Views, query *ast.Query, name Naming) (*catalog.Relation, *plan.View, error) {
 	bound, err := Bind(ctx, query)
 	if err != nil {
 		return nil, nil, err
 	}
-	l := viewLowering{ctx: ctx, relation: RelationOf(bound, catalog.MaterializedView), view: &plan.View{Timeline: own}}
-	if err := l.checkInputs(bound); err != nil {
+	l := viewLowering{ctx: ctx, views: views, name: name, relation: RelationOf(bound, catalog.MaterializedView), view: new(plan.View)}
+	if err := checkRepeatable(bound); err != nil {
 		return nil, nil, err
 	}
-	branches, err := branchesOf(ctx, bound.Root)
+	l.mentioned = mentionedIn(bound.Root)
+	branches, err := l.branchesOf(bound.Root)
 	if err != nil {
 		return nil, nil, err
 	}
 	outputs := columnExprs(bound.Root.Output())
-	switch aggregate, aggregates := branches[0].leaf.(*plan.Aggregate); {
-	case aggregates && len(branches) == 1:
-		err = l.lowerAggregate(aggregate, branches[0], outputs)
+	switch first := branches[0]; {
+	case first.aggregate != nil && len(branches) == 1:
+		err = l.lowerAggregate(first, outputs)
 	case slices.ContainsFunc(branches, (*branch).aggregates):
 		err = notIncremental("UNION ALL over aggregates").WithHint(plainViewHint)
 	default:
@@ -48,7 +56,7 @@ func LowerView(ctx *Context, query *ast.Query, own catalog.ID) (*catalog.Relatio
 		return nil, nil, err
 	}
 	if l.relation.Computed {
-		l.view = new(plan.View)
+		l.view = &plan.View{Lineage: l.view.Lineage}
 	}
 	l.relation.Timeline = l.view.Timeline
 	return l.relation, l.view, nil
@@ -56,23 +64,24 @@ func LowerView(ctx *Context, query *ast.Query, own catalog.ID) (*catalog.Relatio
 
 // RelationOf returns the columns and inputs of a relation that a query defines.
 func RelationOf(bound *Query, kind catalog.Kind) *catalog.Relation {
-	relation := &catalog.Relation{Kind: kind, Key: catalog.NoColumn, Time: catalog.NoColumn}
+	relation := &catalog.Relation{Kind: kind, Version: 1, Shape: catalog.Shape{Key: catalog.NoColumn, Time: catalog.NoColumn}}
 	for _, field := range bound.Fields {
 		relation.Columns = append(relation.Columns, catalog.Column{Name: field.Name, Type: field.Type})
 	}
-	for _, input := range bound.Relations {
-		relation.Inputs = append(relation.Inputs, input.ID)
+	for _, r := range bound.Relations {
+		input := catalog.Input{ID: r.ID, Name: r.Name}
+		if r.Kind == catalog.Stream {
+			input.Shape = &r.Shape
+		}
+		relation.Inputs = append(relation.Inputs, input)
+	}
+	for _, r := range bound.Versions {
+		relation.Inputs = append(relation.Inputs, catalog.Input{ID: r.ID, Name: r.Name, Pinned: true})
 	}
 	return relation
 }
 
-func (b *branch) aggregates() bool {
-	_, ok := b.leaf.(*plan.Aggregate)
-	return ok
-}
-
-func (l *viewLowering) checkInputs(bound *Query) error {
-	var refusal *types.Error
+func checkRepeatable(bound *Query) (refusal error) {
 	if len(bound.Params) > 0 {
 		refusal = types.Errorf(types.FeatureNotSupported, "a materialized view cannot have parameters")
 	}
@@ -82,86 +91,78 @@ func (l *viewLowering) checkInputs(bound *Query) error {
 		}
 	})
 	plan.WalkNodes(bound.Root, func(n plan.Node) {
-		scan, isScan := n.(*plan.Scan)
-		switch {
-		case refusal != nil:
-		case len(plan.Subqueries(n)) > 0:
+		if len(plan.Subqueries(n)) > 0 {
 			refusal = notIncremental("a subquery in an expression").WithHint(plainViewHint)
-		case !isScan:
-		case scan.Relation.Kind == catalog.Table:
-			refusal = notIncremental(fmt.Sprintf("table %q, which has no history", scan.Relation.Name)).WithHint("Put its rows in a stream.")
-		case !scan.Relation.Events:
-			refusal = notIncremental(fmt.Sprintf("view %q as its input: its rows change as time passes", scan.Relation.Name)).
-				WithHint("Read it in a plain view, or aggregate its input again.")
-		case scan.AsOf != nil:
-			refusal = notIncremental("AS OF on its input").WithHint("Give AS OF when you read the view.")
-		case !scan.Relation.HoldsRows():
-			l.relation.Computed = true
 		}
 	})
-	if refusal != nil {
-		return refusal
-	}
-	return nil
+	return refusal
+}
+
+// mentionedIn leaves out a column that is only passed along, or only used to join.
+func mentionedIn(root plan.Node) columnSet {
+	mentioned := newColumnSet(root.Output()...)
+	plan.WalkNodes(root, func(node plan.Node) {
+		switch n := node.(type) {
+		case *plan.Append, *plan.Shared:
+			for _, input := range plan.Inputs(n) {
+				mentioned.add(input.Output()...)
+			}
+		case *plan.Project:
+			for i, e := range n.Exprs {
+				if e != n.Columns[i] && !isJoinedTime(n, i) {
+					mentioned.add(plan.ColumnsOf(e)...)
+				}
+			}
+		case *plan.Join, *plan.Scan:
+		default:
+			for _, slot := range plan.ExprSlots(n) {
+				mentioned.add(plan.ColumnsOf(*slot)...)
+			}
+		}
+	})
+	return mentioned
 }
 
 // lowerRowByRow stores the view's rows as a stream's are, under the key and time of their input.
-func (l *viewLowering) lowerRowByRow(branches []*branch, outputs []plan.Expr) error {
+func (l *viewLowering) lowerRowByRow(branches []*branch, outputs []plan.Expr) (err error) {
 	if slices.ContainsFunc(branches, func(b *branch) bool { return b.windows != nil }) {
 		return notIncremental("fixed windows and no GROUP BY").WithHint("Group by window_start and window_end, or use a plain view.")
 	}
 	r := l.relation
 	r.Events = true
-	r.Key = slices.IndexFunc(outputs, func(e plan.Expr) bool { return inEvery(branches, (*branch).isKey, e) })
+	r.Key = slices.IndexFunc(outputs, func(e plan.Expr) bool { return inEvery(branches, (*branch).isEntity, e) })
 	r.Time = slices.IndexFunc(outputs, func(e plan.Expr) bool { return inEvery(branches, (*branch).isTime, e) })
+	r.PlaceValues()
 	var keys, values []plan.Expr
 	if r.Key != catalog.NoColumn {
 		keys = outputs[r.Key : r.Key+1]
 	}
-	for i, slot := range plan.Layout(r) {
-		if r.Columns[i].NotNull = inEvery(branches, (*branch).isNeverNull, outputs[i]); slot.Kind == plan.SlotValue {
-			values = append(values, outputs[i])
+	for i, output := range outputs {
+		if r.Columns[i].NotNull = inEvery(branches, (*branch).isNeverNull, output); r.IsStored(i) {
+			values = append(values, output)
 		}
 	}
-	return l.derive(branches, keys, values)
+	l.view.Lineage = lineageOfAll(branches)
+	l.view.Timeline, err = l.derive(branches, keys, values)
+	return err
 }
 
-// derive gives the view a timeline of its own.
-func (l *viewLowering) derive(branches []*branch, keys, values []plan.Expr) error {
-	derivation := &plan.Derivation{KeyParts: len(keys)}
-	for _, b := range branches {
-		steps := b.pipeline(slices.Concat(keys, values))
-		if slices.ContainsFunc(steps.Outputs, usesNow) || slices.ContainsFunc(steps.Steps, func(s plan.Step) bool { return usesNow(s.Expr) }) {
-			return errNowBeforeAggregation()
+// ReadsSlot reports whether a query uses the column that a stream keeps in a slot.
+func ReadsSlot(bound *Query, stream catalog.ID, slot plan.Slot) (reads bool) {
+	mentioned := mentionedIn(bound.Root)
+	plan.WalkNodes(bound.Root, func(n plan.Node) {
+		for _, e := range plan.ExprSlots(n) {
+			if _, passesAlong := n.(*plan.Project); !passesAlong {
+				mentioned.add(plan.ColumnsOf(*e)...)
+			}
 		}
-		feed := plan.Feed{From: sourceOf(b.scan()).Only(steps.Uses()), FromName: b.scan().Relation.Name, Pipeline: steps}
-		derivation.Feeds = append(derivation.Feeds, feed)
-		derivation.Signature += fmt.Sprintf("%d by %d: %s\n", feed.From.Timeline, len(keys), signatureOf(feed.From, steps))
-	}
-	l.view.Derivation = derivation
-	return nil
-}
-
-// signatureOf spells a pipeline with each column named by where it comes from.
-func signatureOf(source plan.Source, p plan.Pipeline) string {
-	names := substitution{}
-	for i, column := range source.Columns {
-		names[column] = &plan.Column{Name: fmt.Sprintf("slot%d_%d", source.Slots[i].Kind, source.Slots[i].Index), T: column.T}
-	}
-	var text strings.Builder
-	spell := func(role string, e plan.Expr) {
-		fmt.Fprintf(&text, "%s %s %s;", role, e.Type(), plan.FormatExpr(names.apply(e)))
-	}
-	for i, step := range p.Steps {
-		if step.Column == nil {
-			spell("where", step.Expr)
-		} else {
-			names[step.Column] = &plan.Column{Name: fmt.Sprint("step", i), T: step.Column.T}
-			spell("let", step.Expr)
+	})
+	plan.WalkNodes(bound.Root, func(n plan.Node) {
+		if scan, ok := n.(*plan.Scan); ok && scan.Relation.ID == stream {
+			for i, ordinal := range scan.Ordinals {
+				reads = reads || ordinal >= 0 && mentioned[scan.Columns[i]] && plan.SlotOf(&scan.Relation.Shape, ordinal) == slot
+			}
 		}
-	}
-	for _, output := range p.Outputs {
-		spell("yield", output)
-	}
-	return text.String()
+	})
+	return reads
 }

@@ -11,6 +11,9 @@ import (
 // mirrored gives the comparison that holds with its sides swapped.
 var mirrored = map[string]string{"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "="}
 
+// anyTime is a window with neither edge, which unlike plan.AllTime reaches into the future.
+var anyTime = plan.Window{Oldest: math.MaxInt64, Newest: -math.MaxInt64}
+
 func usesNow(e plan.Expr) bool {
 	return plan.Contains(e, func(e plan.Expr) bool {
 		_, ok := e.(*plan.Now)
@@ -51,7 +54,7 @@ func windowOf(condition plan.Expr, isTime func(plan.Expr) bool) (plan.Window, er
 	if sum.micros.BitLen() < 63 {
 		age = sum.micros.Int64()
 	}
-	window := plan.AllTime
+	window := anyTime
 	switch op {
 	case ">":
 		window.Oldest = age - 1

@@ -35,7 +35,9 @@ type Facts struct {
 	Literals []Literal
 	// Relations lists those that the statement names, once each, and not those inside its views.
 	Relations []*catalog.Relation
-	Warnings  []*types.Error
+	// Versions lists those that it names with VERSION.
+	Versions []*catalog.Relation
+	Warnings []*types.Error
 	// UsesZone says that the plan holds only in the Context's zone.
 	UsesZone bool
 }

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/ast"
 	"github.com/lookbackdb/lookback/sql/types"
@@ -20,6 +21,8 @@ type scope struct {
 	clause Clause
 	// stored says that the text comes from the catalog.
 	stored bool
+	// catalog gives the names of relations their meaning.
+	catalog *catalog.Catalog
 	// inAggregate and inWindow are set inside the arguments of such a call.
 	inAggregate, inWindow bool
 	// conditional names the enclosing CASE or COALESCE.
@@ -95,7 +98,7 @@ type columnUse struct {
 }
 
 func (b *binder) rootScope() *scope {
-	root := &scope{binder: b, level: &level{}}
+	root := &scope{binder: b, level: &level{}, catalog: b.ctx.Catalog}
 	root.level.clock.now = &plan.Now{}
 	return root
 }
@@ -116,7 +119,7 @@ func (s *scope) seeing(items []fromItem) *scope {
 
 // newLevel returns the scope of a query that stands here.
 func (s *scope) newLevel() *scope {
-	return &scope{binder: s.binder, level: &level{}, outer: s, with: s.with, asOf: s.asOf, stored: s.stored}
+	return &scope{binder: s.binder, level: &level{}, outer: s, with: s.with, asOf: s.asOf, stored: s.stored, catalog: s.catalog}
 }
 
 func (s *scope) rules() *clauseRules { return &clauses[s.clause] }

@@ -21,7 +21,12 @@ func (s *Snapshot) Changes(ctx context.Context, id TimelineID, columns []int, si
 		m := merger{mergeOptions: mergeOptions{wanted: columns, fillers: s.spec(id).Fillers, keep: pass.keep, history: true, keepsAll: func(r *run) bool {
 			return pass.column == commitColumn && since == 0 && r.commit <= until
 		}}}
-		changed := func(r *run) bool { return r.commit > since && (pass.column == commitColumn || r.removed > 0) }
+		changed := func(r *run) bool {
+			if r.commit == Uncommitted && until != Uncommitted && r.newestKept <= since {
+				return false
+			}
+			return r.commit > since && (pass.column == commitColumn || r.removed > 0)
+		}
 		err := m.addWhole(choose(s.runs(pass.id), changed), false)
 		page, chunk, rows := newPage(m.columnCount()), new(Chunk), new(Rows)
 		for len(m.heap) > 0 && err == nil {

@@ -5,12 +5,12 @@ import (
 	"slices"
 )
 
-// KeyReader reads a timeline one key at a time, by Seek or in order by From and Next. It
+// KeyReader reads a timeline one key at a time, by Seek or in order by From, Upcoming and Pass. It
 // is reused from read to read, and allocates only when it meets more runs than before.
 type KeyReader struct {
 	runs, tombstones []Piece
 	found            []*Piece
-	// upcoming holds, for Next, each run's next key.
+	// upcoming holds each run's next key.
 	upcoming []upcomingKey
 }
 
@@ -63,7 +63,7 @@ func (k *KeyReader) Seek(key []byte) ([]*Piece, error) {
 	return k.found, k.markDead(key)
 }
 
-// From makes Next start at the first key that is not below the given one.
+// From starts a read in order at the first key that is not below the given one.
 func (k *KeyReader) From(key []byte) error {
 	k.upcoming = k.upcoming[:0]
 	for i := range k.runs {
@@ -80,24 +80,28 @@ func (k *KeyReader) From(key []byte) error {
 	return nil
 }
 
-// Next returns the next key and its rows, or no rows at the end. The key stays valid.
-func (k *KeyReader) Next() (key []byte, pieces []*Piece, err error) {
-	k.found = k.found[:0]
-	seen := false
+// Upcoming returns the next key that has any row. It stays valid.
+func (k *KeyReader) Upcoming() (key []byte, ok bool) {
 	for _, next := range k.upcoming {
-		if !next.done && (!seen || bytes.Compare(next.key, key) < 0) {
-			key, seen = next.key, true
+		if !next.done && (!ok || bytes.Compare(next.key, key) < 0) {
+			key, ok = next.key, true
 		}
 	}
+	return key, ok
+}
+
+// Pass is Seek for a key that is not after the upcoming one, and moves on beyond it.
+func (k *KeyReader) Pass(key []byte) ([]*Piece, error) {
+	k.found = k.found[:0]
 	for i, next := range k.upcoming {
 		if p := &k.runs[i]; !next.done && bytes.Equal(next.key, key) {
 			if err := p.locate(key); err != nil {
-				return nil, nil, err
+				return nil, err
 			}
 			k.found, k.upcoming[i] = append(k.found, p), p.following()
 		}
 	}
-	return key, k.found, k.markDead(key)
+	return k.found, k.markDead(key)
 }
 
 // following returns the key after the one just located, whose last page is in hand.

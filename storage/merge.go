@@ -5,6 +5,7 @@ import (
 	"context"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/lookbackdb/lookback/storage/blob"
@@ -107,7 +108,7 @@ func (s *Store) tidy(ctx context.Context, thorough bool) error {
 		for _, id := range s.Latest().timelineIDs() {
 			merged, err := s.mergeTimeline(ctx, id, thorough)
 			if err == nil && !merged {
-				err = s.BuildTiles(ctx, id, s.Latest().spec(id))
+				err = s.BuildTiles(ctx, id, s.Latest().spec(id), new(atomic.Int64))
 			}
 			if err != nil {
 				return err
@@ -182,11 +183,11 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 	return true, s.writeManifest()
 }
 
-// BuildTiles adds tiles to those of a timeline's committed runs that lack them.
-func (s *Store) BuildTiles(ctx context.Context, id TimelineID, spec *Spec) (err error) {
+// BuildTiles adds tiles to those of a timeline's committed runs that lack them, and counts the rows in done.
+func (s *Store) BuildTiles(ctx context.Context, id TimelineID, spec *Spec, done *atomic.Int64) (err error) {
 	defer recoverInto(&err)
 	for _, r := range s.Latest().runs(id) {
-		if err := r.addTiles(ctx, spec); err != nil {
+		if err := r.addTiles(ctx, spec, done); err != nil {
 			return err
 		}
 	}

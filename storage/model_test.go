@@ -146,11 +146,9 @@ func (h *history) check(snapshot *storage.Snapshot, knownAt int64) {
 	start := h.key()
 	must(t, reader.From([]byte(start)))
 	maps.DeleteFunc(byKey, func(key string, _ []event) bool { return key < start })
-	for {
-		key, pieces, err := reader.Next()
-		if must(t, err); len(pieces) == 0 {
-			break
-		}
+	for key, ok := reader.Upcoming(); ok; key, ok = reader.Upcoming() {
+		pieces, err := reader.Pass(key)
+		must(t, err)
 		checkWindow(string(key), pieces)
 		delete(byKey, string(key))
 	}

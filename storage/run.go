@@ -35,6 +35,8 @@ type run struct {
 	cache  *cache
 	// residentBytes is the memory that a resident run holds.
 	residentBytes int
+	// newestKept, in a private run, is the latest commit that any row brought with it.
+	newestKept int64
 
 	// These are guarded by Store.editing.
 	claimed      bool // a merge or flush is replacing the run

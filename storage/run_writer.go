@@ -76,6 +76,11 @@ func (w *runWriter) addPage(p *Page, future int64) error {
 	r := w.run
 	number := len(r.firstTimes)
 	r.addPage(p, future)
+	for _, commit := range p.columns[commitColumn].vector.Ints {
+		if r.commit == Uncommitted && commit != Uncommitted {
+			r.newestKept = max(r.newestKept, commit)
+		}
+	}
 	if err := w.addTiles(p, r.starts[number]); err != nil {
 		return err
 	}
@@ -129,7 +134,7 @@ func (w *runWriter) finishTiles() error {
 }
 
 // addTiles builds the tiles that a run lacks.
-func (r *run) addTiles(ctx context.Context, spec *Spec) error {
+func (r *run) addTiles(ctx context.Context, spec *Spec, done *atomic.Int64) error {
 	missing := r.missingTiles(spec.TileSets)
 	if len(missing) == 0 {
 		return nil
@@ -139,6 +144,7 @@ func (r *run) addTiles(ctx context.Context, spec *Spec) error {
 		p, err := r.peekPage(i)
 		if err == nil {
 			err = w.addTiles(p, r.starts[i])
+			done.Add(int64(p.Len()))
 		}
 		if err == nil {
 			err = ctx.Err()

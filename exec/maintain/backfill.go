@@ -1,60 +1,47 @@
 package maintain
 
 import (
-	"bytes"
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/storage"
 )
 
-// Backfill brings one view up to date with what some commits did to its input. Rows keep
-// their commits, so the view reads as known at an earlier one as if it had always existed.
+// Commits is those after Since, up to Until.
+type Commits struct{ Since, Until int64 }
+
+// AllCommits includes the transaction's own, and OwnCommit is that alone.
+var (
+	AllCommits = Commits{0, storage.Uncommitted}
+	OwnCommit  = Commits{storage.Uncommitted - 1, storage.Uncommitted}
+)
+
+// Backfill brings new stages and views up to date with what some commits did to their inputs. Rows
+// keep their commits, so a view reads as known at an earlier one as if it had always existed.
 type Backfill struct {
-	View
-	// Derives says that the view's timeline is new, and must be filled. Otherwise its rows are only checked.
-	Derives bool
-	// The commits are those after Since, up to Until.
-	Since, Until int64
+	Txn       *storage.Txn
+	Committed *storage.Snapshot
+	Commits
+	// Done, if set, counts the rows read.
+	Done *atomic.Int64
 }
 
-// Run reads the input from snapshot, and writes to txn.
-func (b Backfill) Run(ctx context.Context, txn *storage.Txn, snapshot *storage.Snapshot) error {
-	checks, err := newChecks(b.View, map[string]bool{})
-	if err != nil {
-		return err
-	}
-	target := &Writer{timeline: storage.TimelineID(b.Timeline), checks: checks}
-	if !b.Derives {
-		var columns []int
-		for _, c := range checks {
-			columns = append(columns, c.batcher.Values...)
-		}
-		if len(checks) == 0 {
-			return nil
-		}
-		return b.replay(ctx, snapshot, b.Timeline, columns, func(rows *storage.Rows, removed bool) error {
-			if removed {
-				return nil
-			}
-			return target.check(rows)
-		})
-	}
-	for branch, from := range b.Derivation.Feeds {
-		f, err := newFeed(b.View, branch)
+// Stage fills a stage's timeline from its feeds. A join has none.
+func (b Backfill) Stage(ctx context.Context, stage Stage) error {
+	for branch, from := range stage.Feeds {
+		f, err := newFeed(stage, branch)
 		if err != nil {
 			return err
 		}
-		err = b.replay(ctx, snapshot, from.From.Timeline, f.batcher.Values, func(rows *storage.Rows, removed bool) error {
-			derived, err := f.apply(rows)
-			switch {
-			case err != nil || len(derived.Times) == 0:
-				return err
-			case removed:
-				return target.Remove(ctx, txn, derived)
-			}
-			return target.Add(ctx, txn, derived)
+		err = b.replay(ctx, from.From.Timeline, f.batcher.Values, func(rows *storage.Rows, removed bool, excuse excuse) error {
+			return f.applyExcusing(rows, excuse, func(derived *storage.Rows) error {
+				if removed {
+					return b.Txn.Remove(ctx, storage.TimelineID(stage.Timeline), derived)
+				}
+				return b.Txn.Add(ctx, storage.TimelineID(stage.Timeline), derived)
+			})
 		})
 		if err != nil {
 			return err
@@ -63,50 +50,61 @@ func (b Backfill) Run(ctx context.Context, txn *storage.Txn, snapshot *storage.S
 	return nil
 }
 
-// replay applies the changes of a timeline. A row on which the view's expressions
-// fail is passed over if it has been removed: that is how a user gets rid of it.
-func (b Backfill) replay(ctx context.Context, snapshot *storage.Snapshot, from catalog.ID, columns []int, apply func(*storage.Rows, bool) error) error {
-	current := newPresence(snapshot, from)
-	columns = slices.Compact(slices.Sorted(slices.Values(columns)))
-	return snapshot.Changes(ctx, storage.TimelineID(from), columns, b.Since, b.Until, func(rows *storage.Rows, removed bool) error {
-		if err := apply(rows, removed); !IsBadRow(err) {
-			return err
+// Check proves that a view's aggregates can be computed on the rows of its timeline.
+func (b Backfill) Check(ctx context.Context, view View) error {
+	checks, err := newChecks(view, map[string]bool{})
+	if len(checks) == 0 {
+		return err
+	}
+	var columns []int
+	for _, c := range checks {
+		columns = append(columns, c.batcher.Values...)
+	}
+	return b.replay(ctx, view.Timeline, columns, func(rows *storage.Rows, removed bool, excuse excuse) error {
+		if removed {
+			return nil
 		}
-		for row := range rows.Times {
-			failure := apply(rows.Slice(row, row+1), removed)
-			if IsBadRow(failure) {
-				if held, err := current.holds(rows, row); err != nil || !held {
-					failure = err
-				}
-			}
-			if failure != nil {
-				return failure
-			}
-		}
-		return nil
+		return excusing(rows, excuse, func(rows *storage.Rows) error { return runChecks(checks, rows) })
 	})
 }
 
-// presence tells whether a snapshot has given rows. It is quickest if they come key by key.
-type presence struct {
-	reader storage.KeyReader
-	key    []byte
-	pieces []*storage.Piece
+// replay excuses the rows that have been removed: that is how a user gets rid of one on which a view fails.
+func (b Backfill) replay(ctx context.Context, from catalog.ID, columns []int, apply func(rows *storage.Rows, removed bool, excuse excuse) error) error {
+	snapshot, err := b.Txn.Over(ctx, b.Committed)
+	if err != nil {
+		return err
+	}
+	current := newPresence(snapshot, from)
+	columns = slices.Compact(slices.Sorted(slices.Values(columns)))
+	return snapshot.Changes(ctx, storage.TimelineID(from), columns, b.Since, b.Until, func(rows *storage.Rows, removed bool) error {
+		if b.Done != nil && !removed {
+			b.Done.Add(int64(len(rows.Times)))
+		}
+		return apply(rows, removed, func(row int) (bool, error) {
+			_, visible, err := current.find(rows, row)
+			return !visible, err
+		})
+	})
 }
 
-func newPresence(snapshot *storage.Snapshot, timeline catalog.ID) *presence {
-	p := new(presence)
-	p.reader.Open(snapshot, storage.TimelineID(timeline), storage.Uncommitted)
-	return p
-}
+// excuse says whether a row that fails may be passed over.
+type excuse func(row int) (bool, error)
 
-func (p *presence) holds(rows *storage.Rows, row int) (held bool, err error) {
-	if key := rows.Keys.Bytes(row); p.pieces == nil || !bytes.Equal(key, p.key) {
-		p.key = append(p.key[:0], key...)
-		if p.pieces, err = p.reader.Seek(key); err != nil {
-			return false, err
+// excusing applies a step to rows and, if that fails on their values, to each row alone.
+func excusing(rows *storage.Rows, excuse excuse, step func(*storage.Rows) error) error {
+	if err := step(rows); !IsBadRow(err) {
+		return err
+	}
+	for row := range rows.Times {
+		failure := step(rows.Slice(row, row+1))
+		if IsBadRow(failure) {
+			if excused, err := excuse(row); excused || err != nil {
+				failure = err
+			}
+		}
+		if failure != nil {
+			return failure
 		}
 	}
-	_, held, err = storage.Find(p.pieces, rows.ID(row))
-	return held, err
+	return nil
 }

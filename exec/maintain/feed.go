@@ -2,6 +2,7 @@ package maintain
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lookbackdb/lookback/exec/timeline"
 	"github.com/lookbackdb/lookback/planner/plan"
@@ -45,17 +46,23 @@ func newChecks(view View, checked map[string]bool) ([]*check, error) {
 
 func computes(e plan.Expr) bool { return len(plan.Operands(e)) > 0 }
 
-func (c *check) run(rows *storage.Rows) error {
-	_, _, err := c.pipeline.Run(c.batcher.OfRows(rows))
-	return c.blame(err)
+func runChecks(checks []*check, rows *storage.Rows) error {
+	for _, c := range checks {
+		if _, _, err := c.pipeline.Run(c.batcher.OfRows(rows)); err != nil {
+			return blame(c.view, err)
+		}
+	}
+	return nil
 }
 
-func (c *check) blame(err error) error {
-	if err == nil {
-		return nil
+// blame names the view in an error, unless one further on is named already.
+func blame(view string, err error) error {
+	const in = ` in materialized view "`
+	if err == nil || strings.Contains(err.Error(), in) {
+		return err
 	}
 	failure := types.AsError(err)
-	failure.Message += ` in materialized view "` + c.view + `"`
+	failure.Message += in + view + `"`
 	return failure
 }
 
@@ -69,10 +76,9 @@ type feed struct {
 	times, arrivals, variants, commits []int64
 }
 
-func newFeed(view View, branch int) (*feed, error) {
-	d := view.Derivation
-	c, err := newCheck(view.Name, d.Feeds[branch].From, d.Feeds[branch].Pipeline)
-	f := &feed{check: c, keyParts: d.KeyParts, branch: int64(branch), branches: int64(len(d.Feeds))}
+func newFeed(stage Stage, branch int) (*feed, error) {
+	c, err := newCheck(stage.Name, stage.Feeds[branch].From, stage.Feeds[branch].Pipeline)
+	f := &feed{check: c, keyParts: stage.KeyParts, branch: int64(branch), branches: int64(len(stage.Feeds))}
 	f.out.Keys = types.NewVector(types.Bytea)
 	return f, err
 }
@@ -81,7 +87,7 @@ func newFeed(view View, branch int) (*feed, error) {
 func (f *feed) apply(rows *storage.Rows) (*storage.Rows, error) {
 	outputs, kept, err := f.pipeline.Run(f.batcher.OfRows(rows))
 	if f.out.Times = nil; err != nil || outputs.Len == 0 {
-		return &f.out, f.blame(err)
+		return &f.out, blame(f.view, err)
 	}
 	f.out.Times = timeline.Kept(rows.Times, kept, &f.times)
 	f.out.Variants = timeline.Kept(rows.Variants, kept, &f.variants)
@@ -96,5 +102,16 @@ func (f *feed) apply(rows *storage.Rows) (*storage.Rows, error) {
 		f.out.Arrivals = f.arrivals
 	}
 	f.out.Columns = outputs.Columns[f.keyParts:]
-	return &f.out, f.blame(EncodeKeys(f.out.Keys, outputs.Columns[:f.keyParts], outputs.Len))
+	return &f.out, blame(f.view, EncodeKeys(f.out.Keys, outputs.Columns[:f.keyParts], outputs.Len))
+}
+
+// applyExcusing passes on the rows derived from all but the excused. use must not fail on a row's values.
+func (f *feed) applyExcusing(rows *storage.Rows, excuse excuse, use func(*storage.Rows) error) error {
+	return excusing(rows, excuse, func(rows *storage.Rows) error {
+		derived, err := f.apply(rows)
+		if err != nil {
+			return err
+		}
+		return use(derived)
+	})
 }

@@ -1,29 +1,32 @@
-// Package maintain keeps materialized views up to date as rows are written.
-//
-// A view stores no results. It has a timeline of its input's rows, filtered and
-// keyed by its grouping, or it shares one. So a write only has to reach each timeline,
-// and to prove that every view's expressions can be computed on it.
 package maintain
 
 import (
 	"context"
 
 	"github.com/lookbackdb/lookback/catalog"
-	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
 )
 
-// View is a materialized view and its name.
-type View struct {
-	Name string
-	*plan.View
+// Operators is a Graph compiled for one transaction after another. One goroutine uses it.
+type Operators struct {
+	Graph   *Graph
+	Txn     *storage.Txn
+	writers map[catalog.ID]*Writer
+	joins   map[catalog.ID]*join
 }
 
-// Writer sends rows to a timeline and on to all that derive from it. One goroutine uses it.
+// NewOperators compiles nothing until it is needed.
+func NewOperators(graph *Graph, txn *storage.Txn) *Operators {
+	return &Operators{Graph: graph, Txn: txn, writers: map[catalog.ID]*Writer{}, joins: map[catalog.ID]*join{}}
+}
+
+// Writer sends rows to a timeline and on to all that are fed from it. Joins catch up afterwards.
 type Writer struct {
+	txn      *storage.Txn
 	timeline storage.TimelineID
 	checks   []*check
+	carriers []*carrier
 	feeds    []downstream
 }
 
@@ -32,63 +35,87 @@ type downstream struct {
 	to *Writer
 }
 
-// NewWriter compiles the operators below a timeline, given every view.
-func NewWriter(timeline catalog.ID, views []View) (*Writer, error) {
-	return newWriter(timeline, views, map[catalog.ID]*Writer{})
-}
-
-func newWriter(timeline catalog.ID, views []View, made map[catalog.ID]*Writer) (*Writer, error) {
-	if w := made[timeline]; w != nil {
+// Writer returns the writer of a timeline.
+func (o *Operators) Writer(timeline catalog.ID) (*Writer, error) {
+	if w := o.writers[timeline]; w != nil {
 		return w, nil
 	}
-	w := &Writer{timeline: storage.TimelineID(timeline)}
-	made[timeline] = w
-	fed, checked := map[catalog.ID]bool{}, map[string]bool{}
-	for _, view := range views {
-		if view.Timeline == timeline {
-			checks, err := newChecks(view, checked)
-			if err != nil {
-				return nil, err
-			}
-			w.checks = append(w.checks, checks...)
-		}
-		if view.Derivation == nil || fed[view.Timeline] {
+	w, checked := &Writer{txn: o.Txn, timeline: storage.TimelineID(timeline)}, map[string]bool{}
+	for _, view := range o.Graph.Views {
+		if view.Timeline != timeline {
 			continue
 		}
-		fed[view.Timeline] = true
-		for branch := range view.Derivation.Feeds {
-			if view.Derivation.Feeds[branch].From.Timeline != timeline {
-				continue
-			}
-			f, err := newFeed(view, branch)
+		checks, err := newChecks(view, checked)
+		if err != nil {
+			return nil, err
+		}
+		if w.checks = append(w.checks, checks...); view.Carries() {
+			c, err := newCarrier(o.Txn, view, o.Graph.Floor(timeline))
 			if err != nil {
 				return nil, err
 			}
-			to, err := newWriter(view.Timeline, views, made)
+			w.carriers = append(w.carriers, c)
+		}
+	}
+	for _, stage := range o.Graph.Stages {
+		for branch := range stage.Feeds {
+			if stage.Feeds[branch].From.Timeline != timeline {
+				continue
+			}
+			f, err := newFeed(stage, branch)
+			if err != nil {
+				return nil, err
+			}
+			to, err := o.Writer(stage.Timeline)
 			if err != nil {
 				return nil, err
 			}
 			w.feeds = append(w.feeds, downstream{f, to})
 		}
 	}
+	o.writers[timeline] = w
 	return w, nil
 }
 
 // Add writes rows. After an error the transaction holds some of them, and must be rolled back.
-func (w *Writer) Add(ctx context.Context, txn *storage.Txn, rows *storage.Rows) error {
-	if err := w.check(rows); err != nil {
+func (w *Writer) Add(ctx context.Context, rows *storage.Rows) error {
+	if len(rows.Times) == 0 {
+		return nil
+	}
+	if err := runChecks(w.checks, rows); err != nil {
 		return err
 	}
-	return w.send(ctx, txn, rows, (*Writer).Add, (*storage.Txn).Add)
-}
-
-func (w *Writer) check(rows *storage.Rows) error {
-	for _, c := range w.checks {
-		if err := c.run(rows); err != nil {
+	for _, c := range w.carriers {
+		if err := c.addLate(ctx, rows); err != nil {
 			return err
 		}
 	}
-	return nil
+	for _, f := range w.feeds {
+		derived, err := f.apply(rows)
+		if err == nil {
+			err = f.to.Add(ctx, derived)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return w.txn.Add(ctx, w.timeline, rows)
+}
+
+// Remove takes rows out, given copies of them.
+func (w *Writer) Remove(ctx context.Context, rows *storage.Rows) error {
+	if len(rows.Times) == 0 {
+		return nil
+	}
+	for _, f := range w.feeds {
+		// A row on which a feed fails was removed before the view existed, and never reached it.
+		err := f.applyExcusing(rows, func(int) (bool, error) { return true, nil },
+			func(derived *storage.Rows) error { return f.to.Remove(ctx, derived) })
+		if err != nil {
+			return err
+		}
+	}
+	return w.txn.Remove(ctx, w.timeline, rows)
 }
 
 // IsBadRow reports whether an error is the fault of a row's values, rather than of the server or the connection.
@@ -101,27 +128,6 @@ func IsBadRow(err error) bool {
 		return true
 	}
 	return false
-}
-
-// Remove takes rows out, given copies of them.
-func (w *Writer) Remove(ctx context.Context, txn *storage.Txn, rows *storage.Rows) error {
-	return w.send(ctx, txn, rows, (*Writer).Remove, (*storage.Txn).Remove)
-}
-
-func (w *Writer) send(ctx context.Context, txn *storage.Txn, rows *storage.Rows,
-	forward func(*Writer, context.Context, *storage.Txn, *storage.Rows) error,
-	store func(*storage.Txn, context.Context, storage.TimelineID, *storage.Rows) error,
-) error {
-	for _, f := range w.feeds {
-		derived, err := f.apply(rows)
-		if err == nil && len(derived.Times) > 0 {
-			err = forward(f.to, ctx, txn, derived)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return store(txn, ctx, w.timeline, rows)
 }
 
 // EncodeKeys replaces the contents of keys with each row's key, made of parts.

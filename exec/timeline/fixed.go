@@ -10,14 +10,14 @@ import (
 // Starts is the fixed windows of one key that remain to be read: those that start from First to Last.
 type Starts struct{ First, Last int64 }
 
-// AllStarts stands for every window.
-var AllStarts = Starts{math.MinInt64, math.MaxInt64}
+// StartsFrom returns every window that has lost no rows to a floor.
+func StartsFrom(floor int64) Starts { return Starts{floor, math.MaxInt64} }
 
 // Narrow leaves out windows that cannot meet a bound on their start or end. Some that miss it may stay.
 func (s *Starts) Narrow(fixed *plan.FixedWindow, bound plan.Bound, time int64) {
 	if bound.OfEnd {
 		// A window ends Size after its start, and a session at least that.
-		time = before(time, fixed.Size)
+		time = plan.Before(time, fixed.Size)
 	}
 	switch {
 	case bound.Upper:
@@ -26,7 +26,7 @@ func (s *Starts) Narrow(fixed *plan.FixedWindow, bound plan.Bound, time int64) {
 		s.First = max(s.First, time)
 	case !bound.OfEnd:
 		// Looking one gap back shows whether the first event there continues an earlier session.
-		s.First = max(s.First, before(time, fixed.Size))
+		s.First = max(s.First, plan.Before(time, fixed.Size))
 	}
 }
 
@@ -45,10 +45,13 @@ func (r *Reader) AppendWindow(now int64, starts *Starts) (more bool, err error) 
 		if end, err = r.sessionEnd(first, now); err != nil {
 			return false, err
 		}
-		starts.First = end
+		// A session this near the floor may have begun before it.
+		if starts.First = end; start < plan.Before(r.floor, -fixed.Size) {
+			return true, nil
+		}
 	} else {
-		start = roundUp(max(starts.First, before(first, fixed.Size-1)), fixed.Slide)
-		end, starts.First = before(start, -fixed.Size), before(start, -fixed.Slide)
+		start = roundUp(max(starts.First, plan.Before(first, fixed.Size-1)), fixed.Slide)
+		end, starts.First = plan.Before(start, -fixed.Size), plan.Before(start, -fixed.Slide)
 	}
 	if start > starts.Last {
 		return false, nil
@@ -67,7 +70,7 @@ func (r *Reader) AppendWindow(now int64, starts *Starts) (more bool, err error) 
 // roundUp returns the least multiple of step that is not below x.
 func roundUp(x, step int64) int64 {
 	if rest := x % step; rest > 0 {
-		return before(x, rest-step)
+		return plan.Before(x, rest-step)
 	}
 	return x - x%step
 }
@@ -75,7 +78,7 @@ func roundUp(x, step int64) int64 {
 // sessionEnd jumps to the last event within one gap until there is no later one.
 func (r *Reader) sessionEnd(first, now int64) (int64, error) {
 	for last := first; ; {
-		end := before(last, -r.view.Fixed.Size)
+		end := plan.Before(last, -r.view.Fixed.Size)
 		next, found, err := storage.EventBetween(r.pieces, last+1, min(now, end-1), true)
 		if !found || err != nil {
 			return end, err

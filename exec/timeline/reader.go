@@ -1,6 +1,8 @@
 package timeline
 
 import (
+	"bytes"
+	"errors"
 	"math"
 	"slices"
 
@@ -14,8 +16,11 @@ import (
 // that key's rows as of some times, and takes the rows gathered with Finish. Lookups,
 // scans and point-in-time joins differ only in the keys and times that they ask for.
 type Reader struct {
-	view    *plan.Aggregation
-	keys    storage.KeyReader
+	view *plan.Aggregation
+	keys storage.KeyReader
+	// floor is the event time before which rows are given up, and carried is their share.
+	floor   int64
+	carried carried
 	windows []*window
 	states  []*windowState
 	results []result
@@ -97,20 +102,29 @@ func (r *Reader) stateOf(call *plan.WindowedCall, f *agg.Func) (*windowState, er
 		accumulator: a, name: name, window: w, tiles: tileSet(r.view.Source, call, f),
 		countsRows: agg.CountsRows(f) && len(call.Filter) == 0,
 	}
+	if carry := r.view.Carry; carry != nil && slices.Contains(carry.Calls, call) {
+		s.countsRows, s.carried, s.carriedAs = false, &r.carried, slices.Index(carry.Calls, call)
+	}
 	s.remover, _ = a.state.(agg.Remover)
 	r.states = append(r.states, s)
 	return s, err
 }
 
-// Open starts a read of a snapshot, as known at a commit.
-func (r *Reader) Open(snapshot *storage.Snapshot, knownAt int64) {
+// Open starts a read of a snapshot, as known at a commit. floor is that of the view's plan.Past.
+func (r *Reader) Open(snapshot *storage.Snapshot, knownAt, floor int64) {
 	r.keys.Open(snapshot, storage.TimelineID(r.view.Source.Timeline), knownAt)
+	if r.floor = floor; r.view.Carry != nil {
+		r.carried.keys.Open(snapshot, storage.TimelineID(r.view.Carry.Timeline), knownAt)
+	}
 	r.rows.Reset()
 	r.appended = 0
 }
 
 // Close lets go of the snapshot.
-func (r *Reader) Close() { r.keys.Close() }
+func (r *Reader) Close() {
+	r.keys.Close()
+	r.carried.keys.Close()
+}
 
 // Size estimates the memory of the states that grow with their windows.
 func (r *Reader) Size() int {
@@ -126,18 +140,31 @@ func (r *Reader) Size() int {
 // Seek moves to a key, which is borrowed until the next move.
 func (r *Reader) Seek(key []byte) error {
 	pieces, err := r.keys.Seek(key)
-	r.moveTo(key, pieces)
+	if r.moveTo(key, pieces); err == nil && r.view.Carry != nil {
+		err = r.carried.seek(key)
+	}
 	return err
 }
 
 // From makes NextKey start at the first key that is not below the given one.
-func (r *Reader) From(key []byte) error { return r.keys.From(key) }
+func (r *Reader) From(key []byte) error {
+	return errors.Join(r.keys.From(key), r.carried.keys.From(key))
+}
 
 // NextKey moves to the next key that has any row, and returns it.
 func (r *Reader) NextKey() (key []byte, ok bool, err error) {
-	key, pieces, err := r.keys.Next()
-	r.moveTo(key, pieces)
-	return key, len(pieces) > 0, err
+	key, ok = r.keys.Upcoming()
+	if other, carries := r.carried.keys.Upcoming(); carries && (!ok || bytes.Compare(other, key) < 0) {
+		key, ok = other, true
+	}
+	if !ok {
+		return nil, false, nil
+	}
+	pieces, err := r.keys.Pass(key)
+	if r.moveTo(key, pieces); err == nil && r.view.Carry != nil {
+		err = r.carried.take(r.carried.keys.Pass(key))
+	}
+	return key, true, err
 }
 
 func (r *Reader) moveTo(key []byte, pieces []*storage.Piece) {
@@ -152,7 +179,7 @@ func (r *Reader) moveTo(key []byte, pieces []*storage.Piece) {
 func (r *Reader) alwaysHasRow() bool { return len(r.view.Groups) == 0 && r.view.Fixed == nil }
 
 // Append adds the current key's row as of a time, and says whether it has one.
-func (r *Reader) Append(now int64) (bool, error) { return r.appendWithin(now, math.MinInt64, now) }
+func (r *Reader) Append(now int64) (bool, error) { return r.appendWithin(now, r.floor, now) }
 
 // appendWithin adds a row over the events from earliest to latest, which is at most now.
 func (r *Reader) appendWithin(now, earliest, latest int64) (bool, error) {
@@ -168,7 +195,7 @@ func (r *Reader) appendWithin(now, earliest, latest int64) (bool, error) {
 		if err := r.place(w, now, earliest, latest); err != nil {
 			return false, err
 		}
-		if i == 0 && !r.alwaysHasRow() {
+		if i == 0 && !r.alwaysHasRow() && len(r.carried.rows) == 0 {
 			if exists, err := r.anyVisible(w); !exists || err != nil {
 				return false, err
 			}
@@ -193,9 +220,9 @@ func (r *Reader) appendWithin(now, earliest, latest int64) (bool, error) {
 // place finds a window's rows in each piece.
 func (r *Reader) place(w *window, now, earliest, latest int64) (err error) {
 	if w.Oldest != math.MaxInt64 {
-		earliest = max(earliest, before(now, w.Oldest))
+		earliest = max(earliest, plan.Before(now, w.Oldest))
 	}
-	newest := before(now, w.Newest)
+	newest := plan.Before(now, w.Newest)
 	w.ranges, w.rows = w.ranges[:0], 0
 	for i, p := range r.pieces {
 		rows := rowRange{hi: r.ends[i]}
@@ -258,17 +285,3 @@ func (r *Reader) Finish() (*types.Batch, []int32, error) { return r.finish.Run(r
 
 // Clear forgets the rows appended.
 func (r *Reader) Clear() { r.rows.Reset() }
-
-// before subtracts from a time and clamps at the infinities, which themselves stay put.
-func before(time, micros int64) int64 {
-	earlier := time - micros
-	switch {
-	case time == math.MinInt64 || time == math.MaxInt64:
-		return time
-	case micros > 0 && earlier > time:
-		return math.MinInt64
-	case micros < 0 && earlier < time:
-		return math.MaxInt64
-	}
-	return earlier
-}

@@ -29,6 +29,9 @@ type windowState struct {
 	remover agg.Remover
 	// countsRows says that the state is just the number of rows.
 	countsRows bool
+	// carried, if set, holds the share of dropped rows, in value carriedAs of its rows.
+	carried   *carried
+	carriedAs int
 	// held is the rows in the state, or empty if they are another key's.
 	held []rowRange
 }
@@ -52,7 +55,9 @@ func (s *windowState) update(pieces []*storage.Piece, allVisible bool) error {
 	}
 	if errors.Is(err, errCannotRemove) {
 		s.state.Reset()
-		err = nil
+		if err = nil; s.carried != nil {
+			err = s.carried.mergeInto(s.state, s.carriedAs)
+		}
 		for i := 0; i < len(pieces) && err == nil; i++ {
 			if ranges[i].lo < ranges[i].hi {
 				err = pieces[i].Visit(ranges[i].lo, ranges[i].hi, s.tiles, &s.accumulator)

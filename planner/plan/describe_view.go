@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -57,9 +58,9 @@ func (a *Aggregation) describe() []string {
 	var lines []string
 	if a.Fixed != nil {
 		lines = append(lines, "Windows: "+[...]string{
-			Tumble:  "tumble " + formatLength(a.Fixed.Size),
-			Hop:     "hop " + formatLength(a.Fixed.Size) + " every " + formatLength(a.Fixed.Slide),
-			Session: "session with gap " + formatLength(a.Fixed.Size),
+			Tumble:  "tumble " + FormatLength(a.Fixed.Size),
+			Hop:     "hop " + FormatLength(a.Fixed.Size) + " every " + FormatLength(a.Fixed.Slide),
+			Session: "session with gap " + FormatLength(a.Fixed.Size),
 		}[a.Fixed.Shape])
 	}
 	for _, call := range a.Calls {
@@ -109,7 +110,7 @@ func joinExprs(exprs []Expr, separator string) string {
 func (w Window) String() string {
 	newest := "now"
 	if w.Newest > 0 {
-		newest += " - " + formatLength(w.Newest)
+		newest += " - " + FormatLength(w.Newest)
 	}
 	switch {
 	case w == AllTime:
@@ -117,12 +118,13 @@ func (w Window) String() string {
 	case w.Oldest == math.MaxInt64:
 		return "Running until " + newest
 	case w.Newest == 0:
-		return "Rolling " + formatLength(w.Oldest+1)
+		return "Rolling " + FormatLength(w.Oldest+1)
 	}
-	return "Rolling (now - " + formatLength(w.Oldest+1) + ", " + newest + "]"
+	return "Rolling (now - " + FormatLength(w.Oldest+1) + ", " + newest + "]"
 }
 
-func formatLength(micros int64) string {
+// FormatLength spells microseconds in the largest unit that divides them.
+func FormatLength(micros int64) string {
 	for _, unit := range []struct {
 		name   string
 		micros int64
@@ -143,15 +145,34 @@ func (v *View) Describe(input string) []string {
 			lines = append(lines, "  "+line)
 		}
 	}
-	if v.Derivation == nil {
+	if len(v.Stages) == 0 {
 		return append(lines, "  Timeline of "+input)
 	}
-	for _, feed := range v.Derivation.Feeds {
-		title := "  Timeline fed from " + feed.FromName
-		if parts := feed.Outputs[:v.Derivation.KeyParts]; len(parts) > 0 {
-			title += ", keyed by " + joinExprs(parts, ", ")
+	for _, stage := range slices.Backward(v.Stages) {
+		if stage.Join != nil {
+			lines = append(lines, "  "+stage.Join.describe())
 		}
-		lines = append(append(lines, title), feed.describeFilters("    Filter")...)
+		for _, feed := range stage.Feeds {
+			title := "  Timeline fed from " + feed.FromName
+			if parts := feed.Outputs[:stage.KeyParts]; len(parts) > 0 {
+				title += ", keyed by " + joinExprs(parts, ", ")
+			}
+			lines = append(append(lines, title), feed.describeFilters("    Filter")...)
+		}
 	}
 	return lines
+}
+
+func (j *KeptJoin) describe() string {
+	kind, match := "Join", "the rows in its time bound of "
+	if j.Outer {
+		kind = "Left join"
+	}
+	switch {
+	case j.View != nil:
+		match = "the row as of its time of "
+	case j.Nearest:
+		match = "the latest row of "
+	}
+	return kind + " each row of " + j.LeftName + " to " + match + j.RightName
 }

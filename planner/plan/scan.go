@@ -42,6 +42,17 @@ type Access struct {
 	Keys          []KeyTerm
 	Bounds        []Bound
 	AsOf, KnownAt Expr
+	Past          Past
+}
+
+// Past says how far back a relation can be read.
+type Past struct {
+	// Floor is the event time before which rows may have been dropped.
+	// Earliest is the first AS OF that needs none of those. Both may be the least int64.
+	Floor, Earliest int64
+	// KNOWN AT can be no earlier than KnownSince, nor than the first commit to any of Histories.
+	KnownSince int64
+	Histories  []catalog.ID
 }
 
 // Exprs implements Leaf.
@@ -72,6 +83,15 @@ type ReadView struct {
 	Aggregation *Aggregation
 	Access
 }
+
+// ReadSystem yields the rows of a system relation, which the server computes.
+type ReadSystem struct{ Scan }
+
+// Exprs implements Leaf.
+func (*ReadSystem) Exprs() []*Expr { return nil }
+
+// Describe implements Leaf.
+func (n *ReadSystem) Describe() []string { return []string{"Scan system view " + n.Relation.Name} }
 
 func (n *ReadRows) Output() []*Column { return n.Source.Columns }
 func (n *ReadView) Output() []*Column { return n.Columns }

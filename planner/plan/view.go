@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/lookbackdb/lookback/catalog"
-	"github.com/lookbackdb/lookback/sql/types"
 )
 
 // SlotKind says which part of a timeline's row holds a column.
@@ -44,23 +43,6 @@ type Pipeline struct {
 	Outputs []Expr
 }
 
-// Feed turns each row written to one timeline into at most one row of another, with the same time.
-type Feed struct {
-	From Source
-	// FromName is the relation that the rows come from.
-	FromName string
-	// The outputs are the parts of the new row's key, and then its values.
-	Pipeline
-}
-
-// Derivation keeps a timeline up to date from others. UNION ALL gives it several feeds.
-type Derivation struct {
-	Feeds    []Feed
-	KeyParts int
-	// Signature is equal for derivations that make the same timeline, or empty if it is not to be shared.
-	Signature string
-}
-
 // Window is the event times from Oldest to Newest microseconds before the time of the read, both included.
 type Window struct{ Oldest, Newest int64 }
 
@@ -96,44 +78,41 @@ type Aggregation struct {
 	Now, Time, Arrival *Column
 	// Finish makes the view's columns from all of those.
 	Finish Pipeline
+	// Carry is nil unless the view has running aggregates over a stream with a retention.
+	Carry *Carry
+}
+
+// Carry holds the share that running aggregates have in rows which retention drops.
+// Each row of its timeline has a key of the view, and the encoded state of each call.
+type Carry struct {
+	Timeline catalog.ID
+	Calls    []*WindowedCall
+	// EntityPart is the part of the key that is the stream's KEY.
+	EntityPart int
 }
 
 // View is how a materialized view is kept and read.
 type View struct {
-	// Timeline holds the rows that the view reads. Derivation is nil if that is its input's.
-	Timeline   catalog.ID
-	Derivation *Derivation
+	// Timeline holds the rows that the view reads. It is its input's if there are no Stages.
+	Timeline catalog.ID
+	// Stages has each after those that it reads.
+	Stages []*Stage
 	// Aggregation is nil for a row-by-row view, whose timeline is laid out like a stream's.
 	Aggregation *Aggregation
+	Lineage     Lineage
 }
 
-// Layout returns the slot of each column of a stream, a table or a row-by-row view.
-func Layout(r *catalog.Relation) []Slot {
-	slots := make([]Slot, len(r.Columns))
-	values := 0
-	for i, column := range r.Columns {
-		switch {
-		case i == r.Time:
-			slots[i].Kind = SlotTime
-		case i == r.Key && types.KeyIsExact(column.Type):
-			slots[i].Kind = SlotKey
-		default:
-			slots[i].Index = values
-			values++
-		}
-	}
-	return slots
-}
-
-// SlotOf returns the slot of a Scan's ordinal, given the relation's layout.
-func SlotOf(layout []Slot, ordinal int) Slot {
-	switch ordinal {
-	case TimeOrdinal:
+// SlotOf returns where a relation that holds rows keeps a column, given its ordinal in a Scan.
+func SlotOf(shape *catalog.Shape, ordinal int) Slot {
+	switch {
+	case ordinal == TimeOrdinal || ordinal == shape.Time:
 		return Slot{Kind: SlotTime}
-	case ArrivalOrdinal:
+	case ordinal == ArrivalOrdinal:
 		return Slot{Kind: SlotArrival}
+	case shape.IsStored(ordinal):
+		return Slot{Index: shape.Columns[ordinal].Value}
 	}
-	return layout[ordinal]
+	return Slot{Kind: SlotKey}
 }
 
 // Uses returns the columns that a pipeline's expressions mention.

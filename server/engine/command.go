@@ -23,6 +23,8 @@ func commandFields(node ast.Statement) []types.Field {
 		return showFields(node.Name)
 	case *ast.Explain:
 		return explainFields
+	case *ast.ShowCreate:
+		return showCreateFields
 	}
 	return nil
 }
@@ -47,8 +49,10 @@ func (s *session) command(ctx context.Context, node ast.Statement, params []*typ
 		return s.copy(ctx, node, at)
 	case *ast.Explain:
 		return s.explain(ctx, node, at, params)
+	case *ast.ShowCreate:
+		return s.showCreate(node)
 	}
-	return s.define(ctx, node, at)
+	return s.define(ctx, node, at, params)
 }
 
 // sessionCommand runs a statement that takes no snapshot, and returns its tag. For any other it returns nothing.
@@ -73,9 +77,12 @@ func (s *session) sessionCommand(ctx context.Context, node ast.Statement) (strin
 	case *ast.Reset:
 		return s.reset(node.Name)
 	case *ast.Discard:
-		return s.discard(node.Target)
+		return s.discard(ctx, node.Target)
 	case *ast.Deallocate:
 		return s.deallocate(node.Name)
+	case *ast.Unlisten:
+		// There is no LISTEN to undo.
+		return "UNLISTEN", nil
 	case *ast.Checkpoint:
 		return "CHECKPOINT", s.engine.store.Checkpoint(ctx)
 	case *ast.Vacuum:
@@ -90,6 +97,9 @@ func (s *session) vacuum(ctx context.Context, node *ast.Vacuum) (string, error) 
 		return "ANALYZE", nil
 	}
 	if err := s.checkNoBlock("VACUUM"); err != nil {
+		return "", err
+	}
+	if err := s.engine.expire(ctx, true); err != nil {
 		return "", err
 	}
 	return "VACUUM", s.engine.store.Vacuum(ctx)

@@ -32,7 +32,7 @@ func (s *session) copy(ctx context.Context, node *ast.Copy, at moment) (pgwire.R
 		return nil, err
 	}
 	count, err := move(ctx, node, options, at)
-	return &readyResult{tag: "COPY", count: count, counts: true}, err
+	return &readyResult{tag: copyCommand, count: count, counts: true}, err
 }
 
 func (s *session) copyOut(ctx context.Context, node *ast.Copy, options pgwire.CopyOptions, at moment) (count int64, err error) {
@@ -40,10 +40,7 @@ func (s *session) copyOut(ctx context.Context, node *ast.Copy, options pgwire.Co
 	if query == nil {
 		query = selectFrom(node.Table, node.Columns)
 	}
-	p, err := s.plan(query, nil, false)
-	if err == nil {
-		err = checkParamCount(p.Params, 0)
-	}
+	p, err := s.planFor(query, nil)
 	if err != nil {
 		return 0, err
 	}
@@ -79,12 +76,9 @@ func selectFrom(table *ast.Table, columns []ast.Ident) *ast.Query {
 }
 
 func (s *session) copyIn(ctx context.Context, node *ast.Copy, options pgwire.CopyOptions, at moment) (int64, error) {
-	target, err := planner.ResolveRelation(s.schema().catalog, node.Table.Name)
+	target, err := planner.ResolveTarget(s.catalog(), node.Table, "copy to")
 	if err != nil {
 		return 0, err
-	}
-	if target.Kind != catalog.Stream && target.Kind != catalog.Table {
-		return 0, types.Errorf(types.WrongObjectType, "cannot copy to %s %q", target.Kind, target.Name).WithHint("Copy to a stream that it reads.")
 	}
 	if err := s.checkWritable("COPY FROM"); err != nil {
 		return 0, err
@@ -93,14 +87,20 @@ func (s *session) copyIn(ctx context.Context, node *ast.Copy, options pgwire.Cop
 	if err != nil {
 		return 0, err
 	}
+	if load.writer, err = s.startWriting(ctx, target, copyCommand, at); err != nil {
+		return 0, err
+	}
+	defer load.writer.stop()
 	in, err := s.client.CopyIn(target.Name, load.fields, options)
 	if err != nil {
 		return 0, err
 	}
 	for {
 		batch, err := in.Next(ctx)
-		if batch == nil || err != nil {
-			return load.count, err
+		if err != nil {
+			return 0, err
+		} else if batch == nil {
+			return load.writer.finish(ctx)
 		}
 		if row, err := firstBadRow(batch, func(rows *types.Batch) error { return load.add(ctx, rows) }); maintain.IsBadRow(err) {
 			return 0, types.AsError(err).Within("COPY %s, line %d", target.Name, in.Line(row))
@@ -118,7 +118,6 @@ type load struct {
 	where       *eval.Filter
 	whole, kept *types.Batch
 	writer      *rowWriter
-	count       int64
 }
 
 func (s *session) newLoad(node *ast.Copy, target *catalog.Relation, at moment) (*load, error) {
@@ -126,7 +125,7 @@ func (s *session) newLoad(node *ast.Copy, target *catalog.Relation, at moment) (
 	if err != nil {
 		return nil, err
 	}
-	l, binder := &load{whole: new(types.Batch), kept: new(types.Batch)}, planner.NewRowBinder(s.planningContext(nil, false), target, "")
+	l, binder := &load{whole: new(types.Batch), kept: batchOf(target)}, planner.NewRowBinder(s.planningContext(nil, false), target, "")
 	var given []*plan.Column
 	values := make([]plan.Expr, len(target.Columns))
 	for _, ordinal := range ordinals {
@@ -134,7 +133,7 @@ func (s *session) newLoad(node *ast.Copy, target *catalog.Relation, at moment) (
 		l.fields, given, values[ordinal] = append(l.fields, types.Field{Name: column.Name, Type: column.T}), append(given, column), column
 	}
 	for i := range values {
-		if l.kept.Columns = append(l.kept.Columns, types.NewVector(target.Columns[i].Type)); values[i] == nil {
+		if values[i] == nil {
 			if values[i], err = binder.Default(&target.Columns[i]); err != nil {
 				return nil, err
 			}
@@ -153,8 +152,7 @@ func (s *session) newLoad(node *ast.Copy, target *catalog.Relation, at moment) (
 			return nil, err
 		}
 	}
-	l.writer, err = s.writerOf(target, at)
-	return l, err
+	return l, nil
 }
 
 func (l *load) add(ctx context.Context, given *types.Batch) (err error) {
@@ -170,6 +168,6 @@ func (l *load) add(ctx context.Context, given *types.Batch) (err error) {
 		vec.GatherAll(l.kept.Columns, batch.Columns, rows)
 		batch, l.kept.Len = l.kept, len(rows)
 	}
-	l.count += int64(batch.Len)
-	return l.writer.add(ctx, batch)
+	_, err = l.writer.add(ctx, batch)
+	return err
 }

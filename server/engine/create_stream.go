@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/planner"
@@ -14,28 +13,24 @@ import (
 )
 
 func (s *session) createStream(ctx context.Context, node *ast.CreateStream, at moment) error {
-	if create, err := s.claimName(node.Name, node.IfNotExists); !create {
+	if create, err := s.claimName(node.Name, 0, node.IfNotExists); !create {
 		return err
 	}
-	if err := refuseOptions(node.Options); err != nil {
+	stream := &catalog.Relation{Name: node.Name.Name, Kind: catalog.Stream, Version: 1, Events: true}
+	if err := readOptions(stream, node.Options, "version", "index", "max_lateness", "retention"); err != nil {
 		return err
 	}
-	id := s.newID()
-	stream := &catalog.Relation{ID: id, Timeline: id, Name: node.Name.Name, Kind: catalog.Stream, Events: true}
 	if err := s.defineColumns(stream, node.Columns, node.Checks); err != nil {
 		return err
 	}
 	if err := assignRoles(stream, node); err != nil {
 		return err
 	}
-	return s.create(ctx, stream, nil, at)
+	return s.create(ctx, stream, at)
 }
 
 // assignRoles finds the key and the event time, and holds them to their rules.
 func assignRoles(stream *catalog.Relation, node *ast.CreateStream) (err error) {
-	if i := slices.IndexFunc(node.Columns, func(c ast.ColumnDef) bool { return c.EventID }); i >= 0 {
-		return types.Unsupported("EVENT ID").At(node.Columns[i].Pos())
-	}
 	if stream.Key, err = findRole(node, "KEY", "user_id text KEY", func(c ast.ColumnDef) bool { return c.Key }); err != nil {
 		return err
 	}
@@ -51,6 +46,22 @@ func assignRoles(stream *catalog.Relation, node *ast.CreateStream) (err error) {
 		return errBadColumn(node.Columns[stream.Key], "the KEY and the EVENT TIME must be different columns, and both are %q", key.Name)
 	case !key.Type.Ordered():
 		return errBadColumn(node.Columns[stream.Key], "the KEY column must be of a type that can be compared, and %q is %s", key.Name, key.Type)
+	}
+	return assignEventID(stream, node)
+}
+
+func assignEventID(stream *catalog.Relation, node *ast.CreateStream) error {
+	isID := func(c ast.ColumnDef) bool { return c.EventID }
+	if !slices.ContainsFunc(node.Columns, isID) {
+		return nil
+	}
+	i, err := findRole(node, "EVENT ID", "", isID)
+	if err != nil {
+		return err
+	}
+	id := &stream.Columns[i]
+	if id.EventID, id.NotNull = true, true; i == stream.Key || i == stream.Time || !id.Type.Ordered() {
+		return errBadColumn(node.Columns[i], "the EVENT ID must be a column of its own, of a type that can be compared, and %q is not", id.Name)
 	}
 	return nil
 }
@@ -85,7 +96,7 @@ func (s *session) defineColumns(relation *catalog.Relation, columns []ast.Column
 		}
 		relation.Columns = append(relation.Columns, column)
 	}
-	binder := planner.NewRowBinder(planningContext(s.schema().catalog, time.UTC), relation, "")
+	binder := s.checkBinder(relation)
 	for _, check := range checks {
 		if _, err := binder.Condition(planner.CheckClause, check.Expr); err != nil {
 			return err
@@ -96,9 +107,9 @@ func (s *session) defineColumns(relation *catalog.Relation, columns []ast.Column
 }
 
 func (s *session) defineColumn(def ast.ColumnDef) (catalog.Column, error) {
-	t, err := types.TypeByName(def.Type.Name, def.Type.Mods, def.Type.Array)
+	t, err := planner.ResolveType(def.Type)
 	if err != nil {
-		return catalog.Column{}, types.AsError(err).At(def.Type.Pos())
+		return catalog.Column{}, err
 	}
 	if t.Kind == types.KindUnknown {
 		return catalog.Column{}, errBadColumn(def.Type, "column %q has pseudo-type unknown", def.Name)

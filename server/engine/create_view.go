@@ -1,62 +1,94 @@
 package engine
 
 import (
+	"bytes"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/exec/maintain"
 	"github.com/lookbackdb/lookback/planner"
 	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/server/system"
+	"github.com/lookbackdb/lookback/sql"
 	"github.com/lookbackdb/lookback/sql/ast"
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage"
 )
 
+// newView is a view on its way into a schema.
+type newView struct {
+	*catalog.Relation
+	// plan is nil for a plain view, and replaces is nil unless another has the name.
+	plan     *plan.View
+	replaces *catalog.Relation
+	// read is the schema in which it was defined.
+	read *schema
+}
+
 func (s *session) createView(ctx context.Context, node *ast.CreateView, at moment) error {
-	if node.OrReplace && s.schema().catalog.Named(node.Name.Name) != nil {
-		return types.Unsupported("replacing a view").WithHint("Drop it and create it again, in one transaction.")
-	}
-	if create, err := s.claimName(node.Name, node.IfNotExists); !create {
-		return err
-	}
-	if err := refuseOptions(node.Options); err != nil {
-		return err
-	}
-	relation, view, err := s.defineView(node)
-	if err != nil {
-		return err
-	}
-	return s.create(ctx, relation, view, at)
-}
-
-// defineView returns a view's definition and, if it is materialized, its plan.
-func (s *session) defineView(node *ast.CreateView) (relation *catalog.Relation, view *plan.View, err error) {
-	id := s.newID()
-	if node.Materialized {
-		relation, view, err = s.lowerView(node.Query, id)
-	} else {
-		relation, err = s.bindPlainView(node.Query)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	relation.ID, relation.Name, relation.Query = id, node.Name.Name, node.Text
-	return relation, view, renameColumns(relation, node.Columns)
-}
-
-// lowerView plans a materialized view, on another's timeline if that one is derived in the same way.
-func (s *session) lowerView(query *ast.Query, id catalog.ID) (*catalog.Relation, *plan.View, error) {
-	ctx := planningContext(s.schema().catalog, time.UTC)
-	relation, view, err := planner.LowerView(ctx, query, id)
-	if err == nil && view.Derivation != nil {
-		if shared := s.schema().timelineLike(view.Derivation); shared != 0 {
-			return planner.LowerView(ctx, query, shared)
+	replacing := node.OrReplace && nameTaken(s.catalog(), node.Name.Name, 0)
+	if !replacing {
+		if create, err := s.claimName(node.Name, 0, node.IfNotExists); !create {
+			return err
 		}
 	}
-	return relation, view, err
+	view, err := s.defineView(node)
+	if err != nil {
+		return err
+	}
+	if replacing {
+		if changed, err := view.succeed(s.schema().catalog.Named(view.Name), node); !changed {
+			if err == nil {
+				s.notice(types.SuccessfulCompletion, "%s %q is unchanged, skipping", view.Kind, view.Name)
+			}
+			return err
+		}
+	}
+	if view.plan == nil {
+		return s.change(ctx, view.add, at)
+	}
+	return s.buildView(ctx, view, at)
 }
 
-func (s *session) bindPlainView(query *ast.Query) (*catalog.Relation, error) {
-	bound, err := planner.Bind(s.planningContext(nil, false), query)
+func (s *session) defineView(node *ast.CreateView) (view *newView, err error) {
+	view = &newView{read: s.schema()}
+	var options []string
+	if node.Materialized {
+		options = []string{"version"}
+		view.Relation, view.plan, err = planner.LowerView(planningContext(s.catalog(), time.UTC), s.schema().planOf, node.Query, s.nameTimeline)
+	} else {
+		view.Relation, err = bindPlainView(s.planningContext(nil, false), node.Query)
+	}
+	if err != nil {
+		return nil, err
+	}
+	view.ID, view.Name, view.Query = s.newID(), node.Name.Name, node.Text
+	if slices.ContainsFunc(view.Inputs, func(input catalog.Input) bool { return s.catalog().ByID(input.ID).Owner != 0 }) {
+		return nil, types.Unsupported("a view on a temporary table")
+	}
+	if err := readOptions(view.Relation, node.Options, options...); err != nil {
+		return nil, err
+	}
+	if err := renameColumns(view.Relation, node.Columns); err != nil {
+		return nil, err
+	}
+	return view, checkColumns(view.Relation)
+}
+
+// nameTimeline shares a timeline that is derived in the same way, if there is one.
+func (s *session) nameTimeline(signature string) catalog.ID {
+	for _, stage := range s.schema().graph.Stages {
+		if stage.Signature == signature {
+			return stage.Timeline
+		}
+	}
+	return s.newID()
+}
+
+func bindPlainView(ctx *planner.Context, query *ast.Query) (*catalog.Relation, error) {
+	bound, err := planner.Bind(ctx, query)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +100,86 @@ func renameColumns(relation *catalog.Relation, names []ast.Ident) error {
 		return types.Errorf(types.SyntaxError, "%q is given more column names than it has columns", relation.Name).At(names[len(relation.Columns)].Pos())
 	}
 	for i, name := range names {
-		relation.Columns[i].Name = name.Name
+		if column := &relation.Columns[i]; column.Name != name.Name {
+			column.Name, column.Selected = name.Name, column.Name
+		}
 	}
 	return nil
+}
+
+// succeed makes the view the next version of another, and reports whether it differs from that.
+func (v *newView) succeed(old *catalog.Relation, node *ast.CreateView) (bool, error) {
+	if old.Kind != v.Kind {
+		return false, types.Errorf(types.WrongObjectType, "%q is not a %s", old.Name, v.Kind).WithDetail("It is a %s.", old.Kind)
+	}
+	same := sameText(old.Query, v.Query) &&
+		slices.EqualFunc(old.Inputs, v.Inputs, func(a, b catalog.Input) bool { return a.ID == b.ID }) &&
+		slices.EqualFunc(old.Columns, v.Columns, sameColumn)
+	switch explicit := len(node.Options) > 0; {
+	case same && (!explicit || v.Version == old.Version):
+		return false, nil
+	case !explicit:
+		v.Version = old.Version + 1
+	case v.Version <= old.Version:
+		return false, types.Errorf(types.InvalidObjectDefinition, "materialized view %q is at version %d, and a changed definition needs a higher one", old.Name, old.Version).
+			WithHint("Write WITH (version = %d), or leave the version out.", old.Version+1)
+	}
+	if v.replaces, v.Comment = old, old.Comment; v.plan == nil {
+		v.ID = old.ID
+	}
+	return true, nil
+}
+
+func sameColumn(a, b catalog.Column) bool { return a.Name == b.Name && a.Type == b.Type }
+
+// sameText overlooks spacing, comments and the case of words.
+func sameText(a, b string) bool {
+	var x, y sql.Fingerprint
+	return x.Scan([]byte(a)) == nil && y.Scan([]byte(b)) == nil && bytes.Equal(x.Key, y.Key) &&
+		slices.EqualFunc(x.Literals, y.Literals, func(p, q sql.Literal) bool { return bytes.Equal(p.Value, q.Value) })
+}
+
+// add is the view's schemaChange.
+func (v *newView) add(current *schema) (*schema, error) {
+	if err := checkSameInputs(v.read, current, v.Relation, map[catalog.ID]bool{}); err != nil {
+		return nil, err
+	}
+	switch old := current.catalog.Named(v.Name); {
+	case v.replaces == nil && old != nil:
+		return nil, errExists(v.Name)
+	case v.replaces == nil:
+		return current.withView(v.ID, v.plan, v.Relation)
+	case old == nil || old.ID != v.replaces.ID || old.Version != v.replaces.Version:
+		return nil, errConcurrent("dropped or replaced view %q", v.Name)
+	case v.plan == nil:
+		return replacePlainView(current, old, v.Relation)
+	default:
+		superseded := old.Clone()
+		superseded.Superseded = true
+		next, err := current.withView(v.ID, v.plan, superseded, v.Relation)
+		if err != nil {
+			return nil, err
+		}
+		return followName(next, old.ID, v.ID)
+	}
+}
+
+// buildView adds a materialized view and fills it, showing the progress to other sessions.
+func (s *session) buildView(ctx context.Context, view *newView, at moment) error {
+	progress := &system.Backfill{View: view.Relation, ProcessID: s.ProcessID(), StartedAt: at.now}
+	for _, stage := range view.plan.Stages {
+		for _, feed := range stage.Feeds {
+			if s.schema().specs[stage.Timeline] == nil {
+				progress.Total += at.committed.Rows(storage.TimelineID(feed.From.Timeline))
+			}
+		}
+	}
+	timeline := storage.TimelineID(view.Timeline)
+	progress.Total += at.committed.Rows(timeline)
+	defer s.engine.showBackfill(progress)()
+	err := s.transaction.change(ctx, view.add, maintain.Backfill{Committed: at.committed, Done: &progress.Done})
+	if err != nil || view.Timeline == 0 {
+		return err
+	}
+	return s.engine.store.BuildTiles(ctx, timeline, s.schema().Timeline(timeline), &progress.Done)
 }

@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"os"
@@ -10,7 +11,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/exec/spill"
+	"github.com/lookbackdb/lookback/server/system"
 	"github.com/lookbackdb/lookback/storage"
 	"github.com/lookbackdb/lookback/storage/disk"
 )
@@ -26,12 +29,20 @@ type Options struct {
 
 // Engine is an open database. It implements pgwire.Backend.
 type Engine struct {
+	logger   *slog.Logger
 	store    *storage.Store
 	pool     *spill.Pool
 	spillDir string
 	// schemaGate is held shared to commit rows and alone to commit definitions,
 	// so that no commit is made for views other than those in force.
 	schemaGate sync.RWMutex
+	locks      lockTable
+	observed
+
+	// expiring is held to raise floors.
+	expiring   sync.Mutex
+	stop       context.CancelFunc
+	background sync.WaitGroup
 }
 
 // Open opens or creates the database in a folder.
@@ -44,12 +55,20 @@ func Open(options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{store: store, pool: spill.NewPool(queryMemory, queryMemory/2), spillDir: filepath.Join(options.Dir, "spill")}
+	e := &Engine{logger: options.Logger, store: store, pool: spill.NewPool(queryMemory, queryMemory/2), spillDir: filepath.Join(options.Dir, "spill")}
 	if err := os.MkdirAll(e.spillDir, disk.DirMode); err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
+	e.counters = map[catalog.ID]*system.Counters{}
+	ctx, stop := context.WithCancel(context.Background())
+	e.stop = stop
+	e.background.Go(func() { e.expireUntilDone(ctx) })
 	return e, nil
 }
 
 // Close closes the database. Every session must have been closed.
-func (e *Engine) Close() error { return e.store.Close() }
+func (e *Engine) Close() error {
+	e.stop()
+	e.background.Wait()
+	return e.store.Close()
+}

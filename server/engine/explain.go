@@ -41,35 +41,30 @@ func (s *session) explain(ctx context.Context, node *ast.Explain, at moment, par
 }
 
 func (s *session) explainView(node *ast.CreateView) ([]string, error) {
-	relation, view, err := s.defineView(node)
-	switch {
-	case err != nil:
+	view, err := s.defineView(node)
+	if err != nil {
 		return nil, err
-	case relation.Computed:
-		return []string{"Computed from the fixed windows of its input when read (time linear in their number)"}, nil
-	case view.Derivation != nil:
-		return view.Describe(""), nil
 	}
-	relations := s.schema().catalog.Relations()
-	owner := slices.IndexFunc(relations, func(r *catalog.Relation) bool { return r.Timeline == view.Timeline })
-	return view.Describe(relations[owner].Name), nil
+	if view.Computed {
+		return []string{"Computed from the fixed windows of its input when read (time linear in their number)"}, nil
+	}
+	input := ""
+	for _, r := range slices.Backward(s.catalog().Relations()) {
+		if r.Timeline == view.Timeline {
+			input = r.Name
+		}
+	}
+	return view.plan.Describe(input), nil
 }
 
 func (s *session) explainPlan(ctx context.Context, node *ast.Explain, at moment, params []*types.Vector) ([]string, error) {
-	paramTypes := make([]types.Type, len(params))
-	for i, param := range params {
-		paramTypes[i] = param.Type
-	}
 	start := time.Now()
-	p, err := s.plan(node.Statement, paramTypes, false)
+	p, err := s.planFor(node.Statement, params)
 	if err != nil {
 		return nil, err
 	}
 	if !node.Analyze {
 		return p.describe(nil), nil
-	}
-	if err := checkParamCount(p.Params, len(params)); err != nil {
-		return nil, err
 	}
 	planning, start := time.Since(start), time.Now()
 	profile, err := p.analyze(ctx, s, at, params)

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/exec"
+	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/pgwire"
 	"github.com/lookbackdb/lookback/planner"
 	"github.com/lookbackdb/lookback/planner/plan"
@@ -32,36 +32,35 @@ type planned struct {
 // isPlannable reports whether plan takes a statement.
 func isPlannable(node ast.Statement) bool {
 	switch node.(type) {
-	case *ast.Query, *ast.Insert:
+	case *ast.Query, *ast.Insert, *ast.Update, *ast.Delete, *ast.Erase:
 		return true
 	}
 	return false
 }
 
 func (s *session) planningContext(params []types.Type, liftLiterals bool) *planner.Context {
-	ctx := planningContext(s.schema().catalog, s.Zone())
+	ctx := planningContext(s.catalog(), s.Zone())
 	ctx.Params, ctx.LiftLiterals = params, liftLiterals
 	return ctx
 }
 
 func (s *session) plan(node ast.Statement, params []types.Type, liftLiterals bool) (*planned, error) {
 	ctx, p := s.planningContext(params, liftLiterals), &planned{schema: s.schema(), zone: s.Zone()}
-	switch node := node.(type) {
-	case *ast.Query:
-		bound, err := planner.Bind(ctx, node)
+	if query, ok := node.(*ast.Query); ok {
+		bound, err := planner.Bind(ctx, query)
 		if err != nil {
 			return nil, err
 		}
 		p.Facts, p.root, p.fields = bound.Facts, bound.Root, bound.Fields
-	case *ast.Insert:
-		bound, err := planner.BindInsert(ctx, node)
+	} else {
+		command, bound, err := bindWrite(ctx, node)
 		if err != nil {
 			return nil, err
 		}
-		p.Facts, p.root, p.write = bound.Facts, bound.Root, &write{command: "INSERT", target: bound.Target, returning: bound.Returning}
-	}
-	if p.write != nil && p.write.returning != nil {
-		p.fields = p.write.returning.Fields
+		p.Facts, p.root, p.write = bound.Facts, bound.Root, &write{command: command, target: bound.Target, returning: bound.Returning}
+		if bound.Returning != nil {
+			p.fields = bound.Returning.Fields
+		}
 	}
 	plan.WalkNodes(p.root, func(n plan.Node) {
 		_, scans := n.(*plan.Scan)
@@ -70,6 +69,33 @@ func (s *session) plan(node ast.Statement, params []types.Type, liftLiterals boo
 	var err error
 	p.root, err = planner.Lower(ctx, p.schema.planOf, p.root)
 	return p, err
+}
+
+func bindWrite(ctx *planner.Context, node ast.Statement) (command string, bound *planner.Write, err error) {
+	switch node := node.(type) {
+	case *ast.Insert:
+		command = insertCommand
+		bound, err = planner.BindInsert(ctx, node)
+	case *ast.Update:
+		command = updateCommand
+		bound, err = planner.BindUpdate(ctx, node)
+	case *ast.Delete:
+		command = deleteCommand
+		bound, err = planner.BindDelete(ctx, node)
+	case *ast.Erase:
+		command = eraseCommand
+		bound, err = planner.BindErase(ctx, node)
+	}
+	return command, bound, err
+}
+
+// planFor plans a statement inside a command, for one run with the given parameters.
+func (s *session) planFor(node ast.Statement, params []*types.Vector) (*planned, error) {
+	p, err := s.plan(node, vec.Types(params), false)
+	if err != nil {
+		return nil, err
+	}
+	return p, checkParamCount(p.Params, len(params))
 }
 
 // fits reports whether the plan holds for the session as it is now.
@@ -136,11 +162,4 @@ func (r *running) each(ctx context.Context, visit func(*types.Batch) error) erro
 			return err
 		}
 	}
-}
-
-// write is what a statement does with the rows of its plan.
-type write struct {
-	command   string
-	target    *catalog.Relation
-	returning *planner.Returning
 }

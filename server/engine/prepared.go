@@ -34,8 +34,11 @@ func (s *session) Prepare(text string, params []types.Type) (pgwire.Statement, e
 	}
 	p.node, p.fields = nodes[0], commandFields(nodes[0])
 	subject := p.node
-	if explain, ok := subject.(*ast.Explain); ok {
-		subject = explain.Statement
+	switch node := subject.(type) {
+	case *ast.Explain:
+		subject = node.Statement
+	case *ast.CreateTableAs:
+		subject = node.Query
 	}
 	if !isPlannable(subject) {
 		return p, nil

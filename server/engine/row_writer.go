@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -18,49 +19,73 @@ import (
 	"github.com/lookbackdb/lookback/storage"
 )
 
-// rowWriter is the one way in for a relation's rows: it enforces the constraints,
-// gives each row its key and arrival number, and hands it to the views.
+// rowWriter is the one way in for a relation's rows. It enforces the constraints, sets aside
+// late and repeated rows, gives the rest their keys and arrival numbers, and hands them to the views.
 type rowWriter struct {
 	session  *session
 	relation *catalog.Relation
-	layout   []plan.Slot
 	env      eval.Env
 	checks   []eval.Expr
 	views    *maintain.Writer
-	rows     storage.Rows
-	noTimes  []int64
+	retries  *maintain.Retries // nil without an EVENT ID
+
+	rows              storage.Rows
+	arrivals, noTimes []int64
+	// timely and fresh hold what is left of a batch after each sifting.
+	timely, fresh *types.Batch
+	kept          []int32
+	writing
 }
 
-// writerOf returns a writer for the current statement.
-func (s *session) writerOf(relation *catalog.Relation, at moment) (*rowWriter, error) {
-	if s.writersSchema != s.schema() {
-		s.writers, s.writersSchema = map[catalog.ID]*rowWriter{}, s.schema()
+// writing is a rowWriter's part in one statement.
+type writing struct {
+	command string
+	at      moment
+	// lateBefore is the earliest event time accepted.
+	lateBefore int64
+	// before is the stream, and mark the transaction, as they were before the statement. Only retries need them.
+	before *storage.Snapshot
+	mark   storage.Savepoint
+
+	batches, count, late int64
+}
+
+// startWriting returns a writer for the current statement, which then calls finish if all went well, and stop.
+func (s *session) startWriting(ctx context.Context, relation *catalog.Relation, command string, at moment) (w *rowWriter, err error) {
+	t := &s.transaction
+	if s.writersSchema != t.schema {
+		s.writers, s.writersSchema = map[catalog.ID]*rowWriter{}, t.schema
 	}
-	w := s.writers[relation.ID]
-	if w == nil {
-		var err error
+	if w = s.writers[relation.ID]; w == nil {
 		if w, err = s.newRowWriter(relation); err != nil {
 			return nil, err
 		}
 		s.writers[relation.ID] = w
 	}
-	w.env.Now = at.now
+	w.env.Now, w.writing = at.now, writing{command: command, at: at, lateBefore: t.lateBefore(relation, command, at)}
 	w.env.Begin()
-	s.transaction.noteWrite(relation)
-	return w, nil
+	t.noteWrite(relation.ID, command == updateCommand || command == deleteCommand)
+	if w.retries != nil {
+		if w.mark, err = t.writes.Savepoint(ctx); err == nil {
+			w.before, err = t.writes.Over(ctx, at.committed)
+		}
+	}
+	return w, err
 }
 
-func (s *session) newRowWriter(relation *catalog.Relation) (*rowWriter, error) {
-	w := &rowWriter{session: s, relation: relation, layout: plan.Layout(relation)}
+func (s *session) newRowWriter(relation *catalog.Relation) (w *rowWriter, err error) {
+	w = &rowWriter{session: s, relation: relation, timely: batchOf(relation), fresh: batchOf(relation)}
 	// A constraint must mean the same to every writer, whatever its time zone.
 	w.env.Env, w.rows.Keys = scalar.Env{Zone: time.UTC, Session: s}, types.NewVector(types.Bytea)
-	binder := planner.NewRowBinder(planningContext(s.schema().catalog, time.UTC), relation, "")
+	if relation.EventID() != catalog.NoColumn {
+		w.retries = &maintain.Retries{Stream: relation}
+	}
+	for _, value := range relation.Values {
+		w.rows.Columns = append(w.rows.Columns, types.NewVector(value.Type))
+	}
+	binder := s.checkBinder(relation)
 	for _, check := range relation.Checks {
-		node, err := sql.ParseExpr(check.Condition)
-		if err != nil {
-			return nil, err
-		}
-		condition, err := binder.Condition(planner.CheckClause, node)
+		condition, err := bindCheck(binder, check.Condition)
 		if err != nil {
 			return nil, err
 		}
@@ -70,30 +95,116 @@ func (s *session) newRowWriter(relation *catalog.Relation) (*rowWriter, error) {
 		}
 		w.checks = append(w.checks, compiled)
 	}
-	var err error
-	w.views, err = maintain.NewWriter(relation.Timeline, s.schema().views)
+	w.views, err = s.transaction.operators().Writer(relation.Timeline)
 	return w, err
 }
 
-// add writes rows that have the relation's columns. If there is one row, an error shows it.
-func (w *rowWriter) add(ctx context.Context, batch *types.Batch) error {
-	err := w.validate(batch)
-	if err == nil {
-		err = w.arrange(batch)
+func (s *session) checkBinder(relation *catalog.Relation) *planner.RowBinder {
+	return planner.NewRowBinder(planningContext(s.catalog(), time.UTC), relation, "")
+}
+
+func bindCheck(binder *planner.RowBinder, text string) (plan.Expr, error) {
+	node, err := sql.ParseExpr(text)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		first := w.session.engine.store.Reserve(batch.Len)
-		w.rows.Arrivals = vec.Sized(w.rows.Arrivals, batch.Len)
-		for i := range w.rows.Arrivals {
-			w.rows.Arrivals[i] = first + int64(i)
+	return binder.Condition(planner.CheckClause, node)
+}
+
+func batchOf(relation *catalog.Relation) *types.Batch {
+	batch := new(types.Batch)
+	for _, column := range relation.Columns {
+		batch.Columns = append(batch.Columns, types.NewVector(column.Type))
+	}
+	return batch
+}
+
+// add writes rows that have the relation's columns, and returns those that it stored. If there is one row, an error shows it.
+func (w *rowWriter) add(ctx context.Context, batch *types.Batch) (*types.Batch, error) {
+	stored, err := w.sift(ctx, batch)
+	if err == nil && stored.Len > 0 {
+		first := w.session.engine.store.Reserve(stored.Len)
+		w.arrivals = vec.Sized(w.arrivals, stored.Len)
+		for i := range w.arrivals {
+			w.arrivals[i] = first + int64(i)
 		}
-		err = w.views.Add(ctx, w.session.transaction.writes, &w.rows)
+		w.rows.Arrivals, w.batches, w.count = w.arrivals, w.batches+1, w.count+int64(stored.Len)
+		err = w.views.Add(ctx, &w.rows)
 	}
 	if batch.Len == 1 && maintain.IsBadRow(err) {
-		return types.AsError(err).WithDetail("Failing row contains (%s).", w.describeRow(batch))
+		if failure := types.AsError(err); failure.Detail == "" {
+			return nil, failure.WithDetail("Failing row contains (%s).", w.describeRow(batch))
+		}
 	}
-	return err
+	return stored, err
 }
+
+// sift returns the rows to store, and leaves them in w.rows, all but their arrival numbers.
+func (w *rowWriter) sift(ctx context.Context, batch *types.Batch) (*types.Batch, error) {
+	err := w.validate(batch)
+	if err == nil {
+		batch, err = w.rejectLate(ctx, batch)
+	}
+	if err == nil && batch.Len > 0 {
+		err = w.arrange(batch)
+	}
+	if err != nil || batch.Len == 0 || w.retries == nil {
+		return batch, err
+	}
+	w.session.transaction.locks.addKeys(&w.rows)
+	if w.command == updateCommand {
+		return batch, nil
+	}
+	repeats, err := w.retries.Find(w.before, &w.rows)
+	if err != nil || !slices.Contains(repeats, true) {
+		return batch, err
+	}
+	fresh := w.keep(w.fresh, batch, func(row int) bool { return !repeats[row] })
+	w.session.engine.countersOf(w.relation.ID).Repeated.Add(int64(batch.Len - fresh.Len))
+	return fresh, w.arrange(fresh)
+}
+
+// keep makes view the rows of a batch that pass a test.
+func (w *rowWriter) keep(view, batch *types.Batch, test func(row int) bool) *types.Batch {
+	w.kept = w.kept[:0]
+	for row := range batch.Len {
+		if test(row) {
+			w.kept = append(w.kept, int32(row))
+		}
+	}
+	vec.GatherAll(view.Columns, batch.Columns, w.kept)
+	view.Len = len(w.kept)
+	return view
+}
+
+// remove takes out stored rows, given their columns and arrival numbers.
+func (w *rowWriter) remove(ctx context.Context, batch *types.Batch, arrivals []int64) error {
+	if err := w.arrange(batch); err != nil {
+		return err
+	}
+	if w.rows.Arrivals = arrivals; w.command == deleteCommand {
+		w.count += int64(batch.Len)
+	}
+	w.session.transaction.locks.addKeys(&w.rows)
+	return w.views.Remove(ctx, &w.rows)
+}
+
+// finish does what needs all of the statement's rows, and returns their number.
+func (w *rowWriter) finish(ctx context.Context) (int64, error) {
+	t := &w.session.transaction
+	// Each batch was compared with itself and with what came before the statement, but not with the others.
+	if w.retries != nil && (w.batches > 1 || w.command == updateCommand) {
+		withdrawn, err := t.withdrawRetries(ctx, w.relation, w.at.committed, w.mark, false)
+		if w.count -= withdrawn; err != nil {
+			return 0, err
+		}
+	}
+	w.warnOfLate()
+	return w.count, t.keepJoins(ctx, w.at.committed, maintain.Commits{})
+}
+
+// stop lets go of the statement's snapshots.
+func (w *rowWriter) stop() { w.writing = writing{} }
 
 func (w *rowWriter) validate(batch *types.Batch) error {
 	r := w.relation
@@ -119,22 +230,29 @@ func (w *rowWriter) validate(batch *types.Batch) error {
 	return nil
 }
 
-// arrange lays a batch out as the rows of the relation's timeline, all but their arrival numbers.
+// arrange lays a batch out as the rows of the relation's timeline.
 func (w *rowWriter) arrange(batch *types.Batch) error {
+	r := w.relation
 	var key []*types.Vector
-	if w.relation.Key != catalog.NoColumn {
-		key = batch.Columns[w.relation.Key : w.relation.Key+1]
+	if r.Key != catalog.NoColumn {
+		key = batch.Columns[r.Key : r.Key+1]
 	}
-	if w.relation.Time != catalog.NoColumn {
-		w.rows.Times = batch.Columns[w.relation.Time].Ints
+	if r.Time != catalog.NoColumn {
+		w.rows.Times = batch.Columns[r.Time].Ints
 	} else {
 		w.noTimes = vec.Filled(w.noTimes, batch.Len, 0)
 		w.rows.Times = w.noTimes
 	}
-	w.rows.Columns = w.rows.Columns[:0]
-	for i, slot := range w.layout {
-		if slot.Kind == plan.SlotValue {
-			w.rows.Columns = append(w.rows.Columns, batch.Columns[i])
+	for i := range r.Columns {
+		if r.IsStored(i) {
+			w.rows.Columns[r.Columns[i].Value] = batch.Columns[i]
+		}
+	}
+	for i := range r.Values {
+		if nulls := w.rows.Columns[i]; r.Values[i].Dropped {
+			for nulls.Reset(); nulls.Len() < batch.Len; {
+				nulls.AppendNull()
+			}
 		}
 	}
 	return maintain.EncodeKeys(w.rows.Keys, key, batch.Len)
@@ -162,11 +280,11 @@ func firstBadRow(batch *types.Batch, step func(*types.Batch) error) (int, error)
 	if batch.Len == 1 || !maintain.IsBadRow(err) {
 		return 0, err
 	}
-	var one types.Batch
-	for row := range batch.Len {
-		if err := step(vec.Slice(&one, batch, row, row+1)); err != nil {
-			return row, err
-		}
+	// A row may be bad only beside an earlier one, as when they have one EVENT ID, so search by prefix.
+	var part types.Batch
+	row := sort.Search(batch.Len-1, func(last int) bool { return step(vec.Slice(&part, batch, 0, last+1)) != nil })
+	if alone := step(vec.Slice(&part, batch, row, row+1)); alone != nil {
+		return row, alone
 	}
-	return 0, err
+	return row, err
 }

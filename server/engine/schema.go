@@ -1,9 +1,9 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -14,6 +14,7 @@ import (
 	"github.com/lookbackdb/lookback/exec/timeline"
 	"github.com/lookbackdb/lookback/planner"
 	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/server/system"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
 )
@@ -24,87 +25,139 @@ type schema struct {
 	catalog *catalog.Catalog
 	encoded []byte
 	plans   map[catalog.ID]*plan.View
-	// views lists those that have a timeline, each after its inputs.
-	views []maintain.View
-	specs map[catalog.ID]*storage.Spec
+	graph   maintain.Graph
+	specs   map[catalog.ID]*storage.Spec
+	// limitsLateness says that some stream has a max_lateness.
+	limitsLateness bool
 }
 
 func (s *schema) Encoded() []byte { return s.encoded }
 
 func (s *schema) Timeline(id storage.TimelineID) *storage.Spec { return s.specs[catalog.ID(id)] }
 
-func (s *schema) hasTimeline(id catalog.ID) bool { return s.specs[id] != nil }
-
 func (s *schema) planOf(id catalog.ID) *plan.View { return s.plans[id] }
 
 func schemaOf(snapshot *storage.Snapshot) *schema { return snapshot.Schema.(*schema) }
 
-func newSchema(c *catalog.Catalog, plans map[catalog.ID]*plan.View) (*schema, error) {
-	s := &schema{catalog: c, plans: map[catalog.ID]*plan.View{}, specs: map[catalog.ID]*storage.Spec{}}
-	var err error
+func newSchema(c *catalog.Catalog, plans map[catalog.ID]*plan.View) (s *schema, err error) {
+	s = &schema{catalog: c, plans: map[catalog.ID]*plan.View{}, specs: map[catalog.ID]*storage.Spec{}}
+	s.graph.Floors = map[catalog.ID]int64{}
 	for _, relation := range c.Relations() {
-		view := plans[relation.ID]
-		if view != nil {
-			s.plans[relation.ID] = view
+		if view := plans[relation.ID]; view != nil {
+			s.plans[relation.ID], err = view, s.addView(relation.Name, view)
+		} else if relation.Timeline != 0 {
+			s.limitsLateness = s.limitsLateness || relation.Options.MaxLateness != nil
+			s.addTimeline(relation.Timeline, plan.StreamLineage(relation.ID)).Fillers, err = fillersOf(relation)
 		}
-		if relation.Timeline == 0 {
-			continue
+		if err != nil {
+			return nil, err
 		}
-		spec := cmp.Or(s.specs[relation.Timeline], new(storage.Spec))
-		if view != nil {
-			s.views = append(s.views, maintain.View{Name: relation.Name, View: view})
-		}
-		if relation.Aggregates {
-			if spec.TileSets, err = timeline.AppendTileSets(spec.TileSets, view.Aggregation); err != nil {
-				return nil, err
-			}
-		}
-		s.specs[relation.Timeline] = spec
 	}
 	s.encoded, err = c.Encode()
 	return s, err
 }
 
-// with returns the schema with one more relation. view is nil unless that is a materialized view.
-func (s *schema) with(relation *catalog.Relation, view *plan.View) (*schema, error) {
-	plans := maps.Clone(s.plans)
-	plans[relation.ID] = view
-	return newSchema(s.catalog.With(relation), plans)
+func (s *schema) addTimeline(id catalog.ID, lineage plan.Lineage) *storage.Spec {
+	if s.specs[id] == nil {
+		s.specs[id] = new(storage.Spec)
+		if floor := lineage.History(s.catalog).Floor; floor != math.MinInt64 {
+			s.specs[id].Floor, s.specs[id].DropsOld, s.graph.Floors[id] = floor, true, floor
+		}
+	}
+	return s.specs[id]
+}
+
+func (s *schema) addView(name string, view *plan.View) (err error) {
+	if view.Timeline == 0 {
+		return nil
+	}
+	s.graph.Add(maintain.View{Name: name, View: view})
+	for _, stage := range view.Stages {
+		s.addTimeline(stage.Timeline, stage.Lineage)
+	}
+	if a := view.Aggregation; a != nil {
+		spec := s.specs[view.Timeline]
+		if spec.TileSets, err = timeline.AppendTileSets(spec.TileSets, a); a.Carry != nil {
+			s.addTimeline(a.Carry.Timeline, plan.Lineage{})
+		}
+	}
+	return err
+}
+
+// fillersOf returns what the rows from before each ADD COLUMN read there.
+func fillersOf(relation *catalog.Relation) ([]*types.Vector, error) {
+	if !slices.ContainsFunc(relation.Values, func(v catalog.Value) bool { return v.Added }) {
+		return nil, nil
+	}
+	fillers := make([]*types.Vector, len(relation.Values))
+	for i, value := range relation.Values {
+		if !value.Added {
+			continue
+		}
+		one := types.NewVector(value.Type)
+		if value.Missing == nil {
+			one.AppendNull()
+		} else if err := types.BinaryParser(value.Type)(one, *value.Missing, time.UTC); err != nil {
+			return nil, err
+		}
+		fillers[i] = types.NewVector(value.Type)
+		fillers[i].AppendRepeat(one, 0, types.BatchRows)
+	}
+	return fillers, nil
+}
+
+// with returns the schema with relations added, or put in place of those with the same IDs.
+func (s *schema) with(relations ...*catalog.Relation) (*schema, error) {
+	c := s.catalog
+	for _, relation := range relations {
+		c = c.With(relation)
+	}
+	return newSchema(c, s.plans)
+}
+
+// withView is with, where one of the relations is a new materialized view.
+func (s *schema) withView(id catalog.ID, view *plan.View, relations ...*catalog.Relation) (*schema, error) {
+	planned := *s
+	planned.plans = maps.Clone(s.plans)
+	planned.plans[id] = view
+	return planned.with(relations...)
 }
 
 func (s *schema) without(id catalog.ID) (*schema, error) {
 	return newSchema(s.catalog.Without(id), s.plans)
 }
 
-// timelineLike returns a timeline that is derived as a new view's would be, or 0.
-func (s *schema) timelineLike(d *plan.Derivation) catalog.ID {
-	i := slices.IndexFunc(s.views, func(v maintain.View) bool { return v.Derivation != nil && v.Derivation.Signature == d.Signature })
-	if i < 0 {
-		return 0
-	}
-	return s.views[i].Timeline
-}
-
 // loadSchema plans each stored view again from its text.
 func loadSchema(encoded []byte) (storage.Schema, error) {
-	c, err := catalog.Decode(encoded)
+	c, err := catalog.Decode(encoded, system.Relations()...)
 	if err != nil {
 		return nil, err
 	}
-	plans := map[catalog.ID]*plan.View{}
+	loaded := &schema{plans: map[catalog.ID]*plan.View{}}
 	for _, relation := range c.Relations() {
-		if relation.Kind != catalog.MaterializedView {
-			continue
-		}
-		query, err := planner.ParseView(relation)
-		if err == nil {
-			_, plans[relation.ID], err = planner.LowerView(planningContext(c, time.UTC), query, relation.Timeline)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("plan materialized view %q: %w", relation.Name, err)
+		if relation.Kind == catalog.MaterializedView {
+			if loaded.plans[relation.ID], err = replan(c, loaded.planOf, relation); err != nil {
+				return nil, fmt.Errorf("plan materialized view %q: %w", relation.Name, err)
+			}
 		}
 	}
-	return newSchema(c, plans)
+	return newSchema(c, loaded.plans)
+}
+
+func replan(c *catalog.Catalog, views planner.Views, stored *catalog.Relation) (*plan.View, error) {
+	query, err := planner.ParseView(stored)
+	if err != nil {
+		return nil, err
+	}
+	unnamed := append(slices.Clone(stored.Timelines), 0)
+	relation, view, err := planner.LowerView(planningContext(c.ForView(stored), time.UTC), views, query, func(string) (id catalog.ID) {
+		id, unnamed = unnamed[0], unnamed[min(1, len(unnamed)-1):]
+		return id
+	})
+	if err == nil && (!slices.Equal(relation.Timelines, stored.Timelines) || relation.Timeline != stored.Timeline) {
+		err = fmt.Errorf("its plan needs timelines %v, and the store has %v", relation.Timelines, stored.Timelines)
+	}
+	return view, err
 }
 
 func planningContext(c *catalog.Catalog, zone *time.Location) *planner.Context {

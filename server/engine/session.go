@@ -22,6 +22,11 @@ type session struct {
 	// settings are those in force, and initial those that RESET restores.
 	settings, initial *settings
 
+	// owner marks the session's temporary tables, once it has made one. ownCatalog was made from catalogOf.
+	owner      int64
+	ownCatalog *catalog.Catalog
+	catalogOf  *schema
+
 	script script
 	plans  planCache
 	// writers holds what was compiled under writersSchema.
@@ -41,7 +46,7 @@ func (e *Engine) Connect(client pgwire.Client, parameters map[string]string) (pg
 	if s.database == "" {
 		s.database = s.user
 	}
-	s.transaction = transaction{engine: e, writes: e.store.NewTxn()}
+	s.transaction = e.newTransaction()
 	s.script.session = s
 	initial, err := startupSettings(parameters)
 	if err != nil {
@@ -57,9 +62,30 @@ func (s *session) Zone() *time.Location { return s.settings.zone }
 func (s *session) User() string         { return s.user }
 func (s *session) Database() string     { return s.database }
 func (s *session) ProcessID() int32     { return s.client.ProcessID() }
-func (s *session) Close()               { s.transaction.rollback() }
+
+func (s *session) Close() {
+	s.rollback()
+	err := s.dropTemporary(context.Background())
+	if err == nil {
+		err = s.commit(context.Background())
+	}
+	if s.rollback(); err != nil {
+		s.engine.logger.Warn("temporary tables stay until the server restarts", "error", err)
+	}
+}
 
 func (s *session) schema() *schema { return s.transaction.schema }
+
+// catalog has the session's temporary tables in front.
+func (s *session) catalog() *catalog.Catalog {
+	if s.owner == 0 {
+		return s.schema().catalog
+	}
+	if s.catalogOf != s.schema() {
+		s.ownCatalog, s.catalogOf = s.schema().catalog.ForSession(s.owner), s.schema()
+	}
+	return s.ownCatalog
+}
 
 // startStatement takes the statement's snapshot and time, and brings the schema up to date.
 func (s *session) startStatement(ctx context.Context) (moment, error) {
@@ -80,7 +106,7 @@ func (s *session) startStatement(ctx context.Context) (moment, error) {
 // execution returns what a plan needs to run. Only one that reads relations pays for seeing the transaction's own rows.
 func (s *session) execution(ctx context.Context, at moment, params []*types.Vector, reads bool) (exec.Execution, error) {
 	execution := exec.Execution{
-		Params: params, Now: at.now, Zone: s.Zone(), Session: s, Pool: s.engine.pool, SpillDir: s.engine.spillDir,
+		Params: params, Now: at.now, Zone: s.Zone(), Session: s, System: s, Pool: s.engine.pool, SpillDir: s.engine.spillDir,
 	}
 	var err error
 	if reads {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"strings"
 
 	"github.com/lookbackdb/lookback/pgwire"
@@ -117,7 +118,7 @@ func (s *session) show(name string) (pgwire.Result, error) {
 	return result, err
 }
 
-func (s *session) discard(target string) (string, error) {
+func (s *session) discard(ctx context.Context, target string) (string, error) {
 	if target == "all" {
 		if err := s.checkNoBlock("DISCARD ALL"); err != nil {
 			return "", err
@@ -127,7 +128,11 @@ func (s *session) discard(target string) (string, error) {
 			return "", err
 		}
 	}
-	s.plans = planCache{}
+	if s.plans = (planCache{}); target == "all" || target == "temp" {
+		if err := s.dropTemporary(ctx); err != nil {
+			return "", err
+		}
+	}
 	return "DISCARD " + strings.ToUpper(target), nil
 }
 

@@ -1,0 +1,136 @@
+package maintain
+
+import (
+	"bytes"
+	"context"
+	"math"
+
+	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/exec/vec"
+	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage"
+)
+
+// presence looks up given rows in a snapshot. It is quickest if they come key by key.
+type presence struct {
+	reader storage.KeyReader
+	key    []byte
+	pieces []*storage.Piece
+}
+
+func newPresence(snapshot *storage.Snapshot, timeline catalog.ID) *presence {
+	p := new(presence)
+	p.open(snapshot, timeline)
+	return p
+}
+
+func (p *presence) open(snapshot *storage.Snapshot, timeline catalog.ID) {
+	p.reader.Open(snapshot, storage.TimelineID(timeline), storage.Uncommitted)
+	p.pieces = nil
+}
+
+func (p *presence) seek(key []byte) (_ []*storage.Piece, err error) {
+	if p.pieces == nil || !bytes.Equal(key, p.key) {
+		p.key = append(p.key[:0], key...)
+		p.pieces, err = p.reader.Seek(key)
+	}
+	return p.pieces, err
+}
+
+func (p *presence) find(rows *storage.Rows, row int) (stored, visible bool, err error) {
+	pieces, err := p.seek(rows.Keys.Bytes(row))
+	if err != nil {
+		return false, false, err
+	}
+	return storage.Find(pieces, rows.ID(row))
+}
+
+// Overtaken reports whether another transaction has committed the removal of a row that this one removes.
+func Overtaken(ctx context.Context, txn *storage.Txn, committed *storage.Snapshot, timeline catalog.ID) (overtaken bool, err error) {
+	own, err := txn.Since(ctx, storage.Savepoint{})
+	if err != nil {
+		return false, err
+	}
+	current := newPresence(committed, timeline)
+	err = own.Changes(ctx, storage.TimelineID(timeline), nil, OwnCommit.Since, OwnCommit.Until, func(rows *storage.Rows, removed bool) error {
+		for row := 0; removed && !overtaken && row < len(rows.Times); row++ {
+			stored, visible, err := current.find(rows, row)
+			if overtaken = stored && !visible; err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return overtaken, err
+}
+
+// Everything returns the scan of all the visible rows of a timeline that has the given number of values.
+func Everything(timeline catalog.ID, values int) *storage.Scan {
+	return &storage.Scan{
+		Timeline: storage.TimelineID(timeline), Columns: storage.AllColumns(values),
+		KnownAt: storage.Uncommitted, Earliest: math.MinInt64, Latest: math.MaxInt64,
+	}
+}
+
+// eachRows passes all the rows of a scan to visit.
+func eachRows(ctx context.Context, scanner *storage.Scanner, snapshot *storage.Snapshot, scan *storage.Scan, visit func(*storage.Rows) error) error {
+	defer scanner.Close()
+	err := scanner.Open(snapshot, scan)
+	for err == nil {
+		var rows *storage.Rows
+		if rows, err = scanner.NextRows(); rows == nil {
+			break
+		}
+		if err = ctx.Err(); err == nil {
+			err = visit(rows)
+		}
+	}
+	return err
+}
+
+// eachStretch calls visit with each longest stretch of rows that pass a test.
+func eachStretch(rows *storage.Rows, test func(row int) bool, visit func(*storage.Rows) error) error {
+	for lo, hi := 0, 0; lo < len(rows.Times); lo = hi + 1 {
+		for hi = lo; hi < len(rows.Times) && test(hi); {
+			hi++
+		}
+		if hi > lo {
+			if err := visit(rows.Slice(lo, hi)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Erase takes the rows of a scan that pass a test out of all history, removed ones too. It returns their number.
+func (w *Writer) Erase(ctx context.Context, snapshot *storage.Snapshot, scan *storage.Scan, test func(rows *storage.Rows, row int) bool) (count int64, err error) {
+	scan.Removed = true
+	err = eachRows(ctx, new(storage.Scanner), snapshot, scan, func(rows *storage.Rows) error {
+		return eachStretch(rows, func(row int) bool { return test == nil || test(rows, row) }, func(doomed *storage.Rows) error {
+			count += int64(len(doomed.Times))
+			return w.Remove(ctx, asErased(doomed))
+		})
+	})
+	return count, err
+}
+
+func asErased(rows *storage.Rows) *storage.Rows {
+	erased := *rows
+	erased.Commits = vec.Filled(nil, len(rows.Times), int64(storage.Erased))
+	return &erased
+}
+
+// EraseCarried takes out of a view the share of some entities, given their keys, in rows that retention dropped.
+func (o *Operators) EraseCarried(ctx context.Context, snapshot *storage.Snapshot, view View, entities map[string]bool) error {
+	a := view.Aggregation
+	w := Writer{txn: o.Txn, timeline: storage.TimelineID(a.Carry.Timeline)}
+	_, err := w.Erase(ctx, snapshot, Everything(a.Carry.Timeline, len(a.Carry.Calls)), func(rows *storage.Rows, row int) bool {
+		key := rows.Keys.Bytes(row)
+		for _, group := range a.Groups[:a.Carry.EntityPart] {
+			key = types.SkipKey(group.T, key)
+		}
+		return entities[string(key[:len(key)-len(types.SkipKey(a.Groups[a.Carry.EntityPart].T, key))])]
+	})
+	return err
+}

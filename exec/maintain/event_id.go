@@ -1,0 +1,184 @@
+package maintain
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/exec/timeline"
+	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage"
+	"github.com/lookbackdb/lookback/storage/codec"
+)
+
+// Retries finds rows that repeat an event: they have the key, time and EVENT ID of another.
+type Retries struct {
+	Stream *catalog.Relation
+
+	stored presence
+	// events numbers the distinct (key, time, id) of the rows in hand, and firsts has the first row of each.
+	events, moments codec.Dictionary
+	firsts          []int32
+	name            []byte
+	rows            *storage.Rows
+	repeats         []bool
+	// momentRow is a row with the key and time being looked up.
+	momentRow int
+	// counts, if set, says by their arrivals whether a stored row makes one in hand a repeat.
+	counts func(stored, own int64) bool
+}
+
+// Find returns which rows repeat an earlier one among them, or one in the snapshot.
+func (r *Retries) Find(snapshot *storage.Snapshot, rows *storage.Rows) ([]bool, error) {
+	return r.find(snapshot, rows, nil)
+}
+
+// Withdraw removes the transaction's rows in own that repeat another in snapshot, which includes
+// them, and returns their number. Of two rows it keeps the earlier or, if yields, the other.
+func (r *Retries) Withdraw(ctx context.Context, w *Writer, own, snapshot *storage.Snapshot, yields bool) (count int64, err error) {
+	err = eachRows(ctx, new(storage.Scanner), own, Everything(r.Stream.Timeline, len(r.Stream.Values)), func(rows *storage.Rows) error {
+		repeats, err := r.find(snapshot, rows, func(stored, own int64) bool { return stored < own || yields && stored != own })
+		if err != nil {
+			return err
+		}
+		return eachStretch(rows, func(row int) bool { return repeats[row] }, func(repeated *storage.Rows) error {
+			count += int64(len(repeated.Times))
+			return w.Remove(ctx, repeated)
+		})
+	})
+	return count, err
+}
+
+func (r *Retries) idValue() int { return r.Stream.Columns[r.Stream.EventID()].Value }
+
+func (r *Retries) momentName(row int) []byte {
+	r.name = binary.BigEndian.AppendUint64(append(r.name[:0], r.rows.Keys.Bytes(row)...), uint64(r.rows.Times[row]))
+	return r.name
+}
+
+func (r *Retries) event(moment int, ids *types.Vector, row int) int {
+	r.name = types.AppendKey(r.momentName(moment), ids, row)
+	return int(r.events.Number(r.name))
+}
+
+func (r *Retries) find(snapshot *storage.Snapshot, rows *storage.Rows, counts func(stored, own int64) bool) ([]bool, error) {
+	r.events.Reset()
+	r.moments.Reset()
+	r.rows, r.counts, r.firsts, r.repeats = rows, counts, r.firsts[:0], r.repeats[:0]
+	ids := rows.Columns[r.idValue()]
+	for row := range rows.Times {
+		number := r.event(row, ids, row)
+		if r.repeats = append(r.repeats, number < len(r.firsts)); !r.repeats[row] {
+			r.firsts = append(r.firsts, int32(row))
+			continue
+		}
+		for _, values := range rows.Columns {
+			if !sameValue(values, row, values, int(r.firsts[number])) {
+				return nil, r.conflict(row)
+			}
+		}
+	}
+	r.stored.open(snapshot, r.Stream.Timeline)
+	defer r.stored.reader.Close()
+	earliest, latest := snapshot.Span(storage.TimelineID(r.Stream.Timeline))
+	for _, row := range r.firsts {
+		at, seen := rows.Times[row], r.moments.Values.Len()
+		if earliest <= at && at <= latest && int(r.moments.Number(r.momentName(int(row)))) == seen {
+			if err := r.visitMoment(int(row)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return r.repeats, nil
+}
+
+// visitMoment goes through the stored rows that have one row's key and time.
+func (r *Retries) visitMoment(row int) error {
+	r.momentRow = row
+	pieces, err := r.stored.seek(r.rows.Keys.Bytes(row))
+	for i := 0; i < len(pieces) && err == nil; i++ {
+		var lo, hi int64
+		if lo, err = pieces[i].From(r.rows.Times[row]); err == nil {
+			hi, err = pieces[i].After(r.rows.Times[row])
+		}
+		if err == nil {
+			err = pieces[i].Visit(lo, hi, nil, (*storedEvents)(r))
+		}
+	}
+	return err
+}
+
+// storedEvents is the sink for the stored rows of one moment.
+type storedEvents Retries
+
+func (*storedEvents) AddTile([]byte) {}
+
+func (s *storedEvents) AddRows(p *storage.Page, lo, hi int) error {
+	r := (*Retries)(s)
+	ids, err := p.Column(r.idValue())
+	if err != nil {
+		return err
+	}
+	arrivals, err := p.Arrivals()
+	for stored := lo; stored < hi && err == nil; stored++ {
+		if number := r.event(r.momentRow, ids, stored); number < len(r.firsts) {
+			row := int(r.firsts[number])
+			if r.counts == nil || r.counts(arrivals[stored], r.rows.Arrivals[row]) {
+				r.repeats[row], err = true, r.compare(p, stored, row)
+			}
+		}
+	}
+	return err
+}
+
+func (r *Retries) compare(p *storage.Page, stored, row int) error {
+	for i, column := range r.Stream.Columns {
+		if !r.Stream.IsStored(i) {
+			continue
+		}
+		values, err := p.Column(column.Value)
+		if err != nil {
+			return err
+		}
+		if !sameValue(values, stored, r.rows.Columns[column.Value], row) {
+			return r.conflict(row)
+		}
+	}
+	return nil
+}
+
+// conflict is the error for a row that repeats an event with other contents.
+func (r *Retries) conflict(row int) error {
+	stream := r.Stream
+	var source plan.Source
+	var names, values []string
+	for _, ordinal := range []int{stream.Key, stream.Time, stream.EventID()} {
+		source.Columns = append(source.Columns, &plan.Column{T: stream.Columns[ordinal].Type})
+		source.Slots, names = append(source.Slots, plan.SlotOf(&stream.Shape, ordinal)), append(names, stream.Columns[ordinal].Name)
+	}
+	for _, column := range timeline.NewBatcher(source).OfRows(r.rows.Slice(row, row+1)).Columns {
+		values = append(values, string(types.TextFormatter(column.Type)(nil, column, 0, time.UTC)))
+	}
+	return types.Errorf(types.UniqueViolation, "duplicate EVENT ID in stream %q with other contents", stream.Name).
+		WithDetail("Event (%s)=(%s) already exists.", strings.Join(names, ", "), strings.Join(values, ", ")).
+		WithHint("A retry must repeat every column. To correct an event, use UPDATE.")
+}
+
+// sameValue compares bits, and takes two NULLs for the same.
+func sameValue(a *types.Vector, i int, b *types.Vector, j int) bool {
+	switch {
+	case a.IsNull(i) || b.IsNull(j):
+		return a.IsNull(i) == b.IsNull(j)
+	case len(a.Ints) > 0:
+		return a.Ints[i] == b.Ints[j]
+	case len(a.Floats) > 0:
+		x, y := a.Floats[i], b.Floats[j]
+		return math.Float64bits(x) == math.Float64bits(y) || math.IsNaN(x) && math.IsNaN(y)
+	}
+	return bytes.Equal(a.Bytes(i), b.Bytes(j))
+}

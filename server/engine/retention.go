@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/exec/maintain"
+	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage"
+)
+
+// A stream with a retention has a floor, which trails its watermark. Raising the floor is a
+// transaction: it changes the schema, and carries running aggregates' share of the rows passed.
+// Nothing reads below the floor after that, and merges drop the rows there.
+const (
+	// floorSteps is how many times the floor rises in one retention. Each rise rewrites the stream.
+	floorSteps = 4
+	// floorCheckEvery is also how soon a rise that lost to a concurrent transaction is tried again.
+	floorCheckEvery = time.Second
+)
+
+func (e *Engine) expireUntilDone(ctx context.Context) {
+	ticker := time.NewTicker(floorCheckEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		if err := e.expire(ctx, false); err != nil && ctx.Err() == nil && types.AsError(err).Code != types.SerializationFailure {
+			e.logger.Error("retention failed and will be retried", "error", err)
+		}
+	}
+}
+
+// expire raises the floors that are due a step or, if thorough, every one that can rise.
+func (e *Engine) expire(ctx context.Context, thorough bool) error {
+	e.expiring.Lock()
+	defer e.expiring.Unlock()
+	for _, relation := range schemaOf(e.store.Latest()).catalog.Relations() {
+		if relation.Options.Retention != 0 {
+			if err := e.raiseFloor(ctx, relation.ID, thorough); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (e *Engine) raiseFloor(ctx context.Context, id catalog.ID, thorough bool) error {
+	committed, now := e.store.Read()
+	current, timeline := schemaOf(committed), storage.TimelineID(id)
+	stream := current.catalog.ByID(id)
+	if stream == nil {
+		return nil
+	}
+	floor := plan.Before(min(committed.Watermark(timeline), now), stream.Options.Retention)
+	oldest, _ := committed.Span(timeline)
+	step := stream.Options.Retention / floorSteps
+	if thorough {
+		step = 0
+	}
+	if plan.Before(floor, step) <= max(oldest, current.graph.Floor(id)) {
+		return nil
+	}
+	t := e.newTransaction()
+	defer t.rollback()
+	if err := t.catchUp(ctx, committed); err != nil {
+		return err
+	}
+	raise := editUnderSameViews(current, stream, func(r *catalog.Relation) { r.History.Floor, r.History.ExpiredAt = floor, now })
+	err := t.change(ctx, func(s *schema) (*schema, error) {
+		if r := s.catalog.ByID(id); r != nil && r.History != stream.History {
+			return nil, errConcurrent("erased rows of stream %q", r.Name)
+		}
+		return raise(s)
+	}, maintain.Backfill{Committed: committed})
+	if err != nil {
+		return err
+	}
+	return t.commit(ctx)
+}

@@ -1,0 +1,90 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/pgwire"
+	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/sql"
+	"github.com/lookbackdb/lookback/sql/ast"
+)
+
+var showCreateFields = textFields("name", "create_sql")
+
+func (s *session) showCreate(node *ast.ShowCreate) (pgwire.Result, error) {
+	relation, err := s.resolveOwn(node.Name, catalog.Kind(node.Kind), node.Version)
+	if err != nil {
+		return nil, err
+	}
+	result := newTextResult("SHOW", showCreateFields)
+	result.addRow(relation.Name, createStatement(relation))
+	return result, nil
+}
+
+// createStatement returns the statement that would create a relation as it is now.
+func createStatement(r *catalog.Relation) string {
+	kind := strings.ToUpper(string(r.Kind))
+	if r.Owner != 0 {
+		kind = "TEMPORARY " + kind
+	}
+	head := "CREATE " + kind + " " + sql.QuoteIdent(r.Name)
+	var items []string
+	if r.Query == "" {
+		for i := range r.Columns {
+			items = append(items, columnDefinition(r, i))
+		}
+		for _, check := range r.Checks {
+			items = append(items, fmt.Sprintf("CONSTRAINT %s CHECK (%s)", sql.QuoteIdent(check.Name), check.Condition))
+		}
+		return head + " (\n  " + strings.Join(items, ",\n  ") + "\n)" + withClause(r)
+	}
+	if slices.ContainsFunc(r.Columns, func(c catalog.Column) bool { return c.Selected != "" }) {
+		for _, column := range r.Columns {
+			items = append(items, sql.QuoteIdent(column.Name))
+		}
+		head += " (" + strings.Join(items, ", ") + ")"
+	}
+	return head + withClause(r) + " AS\n" + r.Query
+}
+
+func columnDefinition(r *catalog.Relation, i int) string {
+	column := r.Columns[i]
+	text := sql.QuoteIdent(column.Name) + " " + column.Type.String()
+	switch {
+	case i == r.Key:
+		text += " KEY"
+	case i == r.Time:
+		text += " EVENT TIME"
+	case column.EventID:
+		text += " EVENT ID"
+	case column.NotNull:
+		text += " NOT NULL"
+	}
+	if column.Default != "" {
+		text += " DEFAULT " + column.Default
+	}
+	return text
+}
+
+func withClause(r *catalog.Relation) string {
+	var options []string
+	if r.Version > 1 && r.Kind != catalog.View {
+		options = append(options, fmt.Sprint("version = ", r.Version))
+	}
+	if r.Options.NoIndex {
+		options = append(options, "index = false")
+	}
+	if lateness := r.Options.MaxLateness; lateness != nil {
+		options = append(options, "max_lateness = '"+plan.FormatLength(*lateness)+"'")
+	}
+	if r.Options.Retention != 0 {
+		options = append(options, "retention = '"+plan.FormatLength(r.Options.Retention)+"'")
+	}
+	if options == nil {
+		return ""
+	}
+	return " WITH (" + strings.Join(options, ", ") + ")"
+}

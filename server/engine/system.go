@@ -1,0 +1,49 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/server/system"
+	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage"
+)
+
+// observed is what the system views show that is not stored.
+type observed struct {
+	mu        sync.Mutex
+	counters  map[catalog.ID]*system.Counters
+	backfills []*system.Backfill
+}
+
+func (o *observed) countersOf(stream catalog.ID) *system.Counters {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.counters[stream] == nil {
+		o.counters[stream] = new(system.Counters)
+	}
+	return o.counters[stream]
+}
+
+// showBackfill lists a backfill until the result is called.
+func (o *observed) showBackfill(b *system.Backfill) (done func()) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.backfills = append(o.backfills, b)
+	return func() {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.backfills = slices.DeleteFunc(o.backfills, func(other *system.Backfill) bool { return other == b })
+	}
+}
+
+// SystemRows implements exec.System.
+func (s *session) SystemRows(relation *catalog.Relation, snapshot *storage.Snapshot) (*types.Batch, error) {
+	e := s.engine
+	state := &system.State{Catalog: schemaOf(snapshot).catalog, Snapshot: snapshot, Counters: e.countersOf}
+	e.observed.mu.Lock()
+	state.Backfills = slices.Clone(e.backfills)
+	e.observed.mu.Unlock()
+	return system.Rows(relation, state), nil
+}
