@@ -20,6 +20,7 @@ import (
 // history is a server, and what it should hold.
 type history struct {
 	t      *testing.T
+	seed   uint64
 	rng    *rand.Rand
 	clock  *harness.Clock
 	server *harness.Server
@@ -35,7 +36,8 @@ type history struct {
 }
 
 func newHistory(t *testing.T, seed uint64) *history {
-	h := &history{t: t, rng: rand.New(rand.NewPCG(seed, 0)), clock: harness.NewClock(time.UnixMicro(origin)), inputs: map[string]bool{}}
+	h := &history{t: t, seed: seed, rng: rand.New(rand.NewPCG(seed, 0)), inputs: map[string]bool{}}
+	h.clock = harness.NewClock(time.UnixMicro(origin))
 	h.server = harness.Start(t, server.Config{Memory: pick[int64](h.rng, 4<<20, 16<<20, 256<<20), Clock: h.clock.Now})
 	h.conn, h.waiting = h.server.Connect(t), slices.Clone(shapes)
 	h.rng.Shuffle(len(h.waiting), func(i, j int) { h.waiting[i], h.waiting[j] = h.waiting[j], h.waiting[i] })

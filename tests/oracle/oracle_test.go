@@ -40,7 +40,8 @@ func (h *history) play(count int) {
 func TestViewsEqualExactRecomputation(t *testing.T) {
 	t.Parallel()
 	eachSeed(t, *seeds, func(h *history) {
-		h.play(5000)
+		// In the longest, the busy key has enough rows for the large tiles of a t-digest.
+		h.play([]int{2000, 4000, 14_000}[h.seed%3])
 		for _, upheaval := range []func(){func() {}, h.restart, func() { h.exec("VACUUM") }} {
 			upheaval()
 			h.checkRows("events", input{}, origin+span+hour)
