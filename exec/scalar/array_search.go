@@ -27,7 +27,7 @@ func withArraySearch(build func(*arraySearch) factory) factory {
 		t := sig.Args[0].Elem()
 		if !t.Ordered() {
 			return perRow(func(*call) error {
-				return types.Errorf(types.UndefinedFunction, "could not identify an equality operator for type %s", t)
+				return types.Errorf(types.UndefinedFunction, "could not identify a comparison function for type %s", t)
 			})
 		}
 		return build(&arraySearch{types.NewVector(t), types.Comparer(t)})

@@ -114,7 +114,11 @@ func distinct(sig *fn.Signature) Kernel {
 }
 
 func nullIf(sig *fn.Signature) Kernel {
-	equal, matches := kernelFor(fn.ResolveOperator("=", sig.Args)), types.NewVector(types.Bool)
+	operator, err := fn.ResolveOperator("=", sig.Args)
+	equal, matches := kernelFor(operator, err), types.NewVector(types.Bool)
+	if err == nil && operator.Args[0] != sig.Args[0] {
+		equal = castingFirst(sig.Args[0], operator.Args[0], equal)
+	}
 	return func(env *Env, args []*types.Vector, rows int, out *types.Vector) error {
 		if err := equal(env, args, rows, matches); err != nil {
 			return err
@@ -126,6 +130,18 @@ func nullIf(sig *fn.Signature) Kernel {
 			}
 		}
 		return nil
+	}
+}
+
+// castingFirst casts the first of a kernel's two arguments before it runs.
+func castingFirst(from, to types.Type, kernel Kernel) Kernel {
+	cast, coerced := kernelFor(fn.ResolveCast(from, to, fn.Implicit)), []*types.Vector{types.NewVector(to), nil}
+	return func(env *Env, args []*types.Vector, rows int, out *types.Vector) error {
+		if err := cast(env, args[:1], rows, coerced[0]); err != nil {
+			return err
+		}
+		coerced[1] = args[1]
+		return kernel(env, coerced, rows, out)
 	}
 }
 

@@ -73,7 +73,6 @@ func infiniteInterval(x float64) (types.Interval, error) {
 // spillFractions moves the fraction of a month to the days and that of a day to the time.
 // It rounds where PostgreSQL does, so that the last microsecond agrees.
 func spillFractions(months, days, micros float64) (types.Interval, error) {
-	const secondsPerDay = calendar.Day / calendar.Second
 	round := func(x float64) float64 { return math.RoundToEven(x*calendar.Second) / calendar.Second }
 	wholeMonths, monthFraction := math.Modf(months)
 	wholeDays, dayFraction := math.Modf(days)

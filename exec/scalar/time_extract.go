@@ -109,6 +109,9 @@ func extract(sig *fn.Signature) factory {
 		case infinite != 0 && asFloat:
 			c.out.AppendFloat(math.Inf(infinite))
 			return nil
+		case asFloat && field == fieldEpoch && source.Kind == types.KindInterval:
+			c.out.AppendFloat(intervalSeconds(types.DecodeInterval(c.args[1].Bytes(c.row))))
+			return nil
 		case asFloat:
 			c.out.AppendFloat(r.float())
 			return nil
@@ -134,6 +137,8 @@ func readField(c *call, field timeField) (r reading, infinite int) {
 	switch {
 	case types.IsInfinite(x):
 		return r, int(x>>63 | 1)
+	case t.Kind == types.KindDate && field.ofClock():
+		return r, 0
 	case t.Kind == types.KindDate:
 		return reading{whole: dateField(x, field)}, 0
 	case field == fieldEpoch:
@@ -175,7 +180,7 @@ func clockField(micros int64, field timeField) reading {
 func dateField(days int64, field timeField) int64 {
 	switch field {
 	case fieldEpoch:
-		return days * (calendar.Day / calendar.Second)
+		return days * secondsPerDay
 	case fieldJulian:
 		return days + calendar.UnixJulianDay
 	case fieldWeekday:
@@ -207,8 +212,15 @@ func dateField(days int64, field timeField) int64 {
 	}
 }
 
+const secondsPerDay, secondsPerYear = 86400, 365.25 * 86400
+
+// intervalSeconds adds in PostgreSQL's order, so that the last bit agrees.
+func intervalSeconds(v types.Interval) float64 {
+	return float64(v.Micros)/calendar.Second + float64(v.Months/12)*secondsPerYear +
+		float64(v.Months%12*types.DaysPerMonth)*secondsPerDay + float64(v.Days)*secondsPerDay
+}
+
 func intervalField(v types.Interval, field timeField) reading {
-	const secondsPerDay, secondsPerYear = 86400, 365.25 * 86400
 	months, days := int64(v.Months), int64(v.Days)
 	switch unit := types.Unit(field); {
 	case field == fieldEpoch:

@@ -10,13 +10,7 @@ import (
 )
 
 func init() {
-	register("make_date(int4, int4, int4)", nullary(func(c *call) (int64, error) {
-		days, err := dateArguments(c)
-		if err != nil {
-			return 0, err
-		}
-		return types.CheckDate(days)
-	}))
+	register("make_date(int4, int4, int4)", nullary(dateArguments))
 	register(`
 		make_timestamp(int4, int4, int4, int4, int4, float8)
 		make_timestamptz(int4, int4, int4, int4, int4, float8, text?)`, stateful(makeTimestamp))
@@ -32,7 +26,7 @@ func dateArguments(c *call) (int64, error) {
 	if written == 0 || !calendar.IsDate(year, month, day) {
 		return 0, types.Errorf(types.DatetimeFieldOverflow, "date field value out of range: %d-%02d-%02d", written, month, day)
 	}
-	return calendar.Days(year, month, day), nil
+	return types.CheckDate(calendar.Days(year, month, day))
 }
 
 func makeTimestamp(sig *fn.Signature) factory {
@@ -63,7 +57,11 @@ func makeInterval(c *call) (types.Interval, error) {
 	var check types.Checker
 	micros := check.Mul(c.intOr(4, 0)*60+c.intOr(5, 0), calendar.Minute)
 	if len(c.args) > 6 {
-		micros = check.Add(micros, check.Truncate(math.RoundToEven(c.args[6].Floats[c.row]*calendar.Second)))
+		seconds := c.args[6].Floats[c.row]
+		if finite(seconds) && !finite(seconds*calendar.Second) {
+			return types.Interval{}, errFloatOverflow()
+		}
+		micros = check.Add(micros, check.Truncate(math.RoundToEven(seconds*calendar.Second)))
 	}
 	return check.Interval(c.intOr(0, 0)*12+c.intOr(1, 0), c.intOr(2, 0)*7+c.intOr(3, 0), micros)
 }

@@ -20,9 +20,7 @@ func init() {
 		return types.CheckDate(days)
 	}))
 	register("timestamp::timestamptz\ntimestamptz::timestamp\ntimezone({timestamp,timestamptz})", throughSessionZone)
-	register("timezone(text, {timestamp,timestamptz})", withZoneArgument(0, func(c *call, zone *time.Location) (int64, error) {
-		return throughZone(c.args[1].Ints[c.row], zone, c.sig.Result)
-	}))
+	register("timezone(text, {timestamp,timestamptz})", stateful(throughNamedZone))
 	register("timezone(interval, {timestamp,timestamptz})", binary(throughOffset))
 }
 
@@ -70,6 +68,17 @@ func throughSessionZone(sig *fn.Signature) Kernel {
 		}
 		return convert(env, args, rows, out)
 	}
+}
+
+func throughNamedZone(sig *fn.Signature) factory {
+	var zones lastLookup[*time.Location]
+	return binary(func(_ *call, name []byte, micros int64) (int64, error) {
+		zone, err := zones.get(name, types.ZoneByName)
+		if err != nil && !types.IsInfinite(micros) {
+			return 0, err
+		}
+		return throughZone(micros, zone, sig.Result)
+	})
 }
 
 func throughOffset(c *call, east types.Interval, micros int64) (int64, error) {

@@ -68,10 +68,15 @@ func resolveNullIf(name string, args []types.Type) (*Signature, error) {
 		return table(nil).resolve(name, args)
 	}
 	sig, err := resolveDistinct(name, args)
-	if err == nil {
-		sig.Result = sig.Args[0]
+	if err != nil {
+		return nil, err
 	}
-	return sig, err
+	// PostgreSQL compares dates and timestamps without a cast, so the first keeps its type.
+	if first := args[0].Base(); first != sig.Args[0] && (first == types.Date || first == types.Timestamp) {
+		sig.Args[0], sig.Volatility = first, Stable
+	}
+	sig.Result = sig.Args[0]
+	return sig, nil
 }
 
 func resolveExtreme(name string, args []types.Type) (*Signature, error) {

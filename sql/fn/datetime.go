@@ -48,6 +48,11 @@ func init() {
 		to_timestamp(float8) timestamptz
 		clock_timestamp() timestamptz volatile
 
+		to_char({timestamp,interval,int4,int8,float4,float8,numeric}, text) text
+		to_char(timestamptz, text) text stable
+		to_timestamp(text, text) timestamptz stable
+		to_date(text, text) date
+
 		generate_series(timestamp, timestamp, interval) setof timestamp
 		generate_series(timestamptz, timestamptz, interval, text?) setof timestamptz stable
 	`)

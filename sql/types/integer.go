@@ -1,6 +1,7 @@
 package types
 
 import (
+	"errors"
 	"math"
 	"strconv"
 	"time"
@@ -50,12 +51,12 @@ func parseUnusualInteger(dst *Vector, src []byte, t Type) error {
 		buffer[0] = '-'
 	}
 	digits, rest := cutDigits(buffer[:1], body, base)
-	if len(digits) == 1 || len(rest) != 0 {
-		return errSyntax(t.String(), src)
-	}
 	x, err := strconv.ParseInt(string(digits), base, 8*int(t.WireSize()))
-	if err != nil {
+	switch {
+	case errors.Is(err, strconv.ErrRange):
 		return Errorf(NumericValueOutOfRange, "value %s is out of range for type %s", quoted(src), t)
+	case err != nil || len(rest) != 0:
+		return errSyntax(t.String(), src)
 	}
 	dst.AppendInt(x)
 	return nil

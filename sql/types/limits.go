@@ -19,6 +19,8 @@ const (
 const (
 	// MaxJSONDepth bounds the nesting of a JSON document, which is walked by recursion.
 	MaxJSONDepth = 512
+	// MaxTemplateBytes bounds a template of to_char or to_timestamp, which takes 50 times that once read.
+	MaxTemplateBytes = 16 << 10
 	// MaxArrayLength bounds the elements of an array, which take a bit each if NULL but 9 bytes once unpacked.
 	MaxArrayLength = 8 << 20
 	// MaxNumericWeight and MaxNumericScale bound a numeric's digits before and after the point.

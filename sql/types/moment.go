@@ -205,6 +205,9 @@ func (r *momentReader) date(text string) error {
 			}
 			r.month, namedMonth = word.value, true
 		}
+		if next := byteAt(text, end); isDigit(next) || isLetter(next) {
+			return errTimeSyntax
+		}
 		text = text[max(end, 1):]
 	}
 	for _, number := range numbers {

@@ -78,11 +78,11 @@ func (d Decimal) Append(dst []byte) []byte {
 	case d.form != finite:
 		return append(dst, tagSpecial, byte(d.form))
 	case d.large == nil:
-		return binary.AppendVarint(binary.AppendUvarint(dst, header|tagSmall), d.small)
+		return binary.AppendVarint(binary.AppendUvarint(dst, header+tagSmall), d.small)
 	case d.large.Sign() > 0:
-		header |= tagPositive
+		header += tagPositive
 	default:
-		header |= tagNegative
+		header += tagNegative
 	}
 	return append(binary.AppendUvarint(dst, header), d.large.Bytes()...)
 }

@@ -40,6 +40,8 @@ func decodeBinaryNumeric(src []byte) (Decimal, error) {
 	switch size := numericHeaderSize + 2*groups; {
 	case len(src) != size:
 		return Decimal{}, errBinaryLength(len(src), size)
+	case scale > MaxNumericScale:
+		return Decimal{}, errBinaryNumeric("scale")
 	case sign == signNaN:
 		return DecimalNaN(), nil
 	case sign == signInfinity:
@@ -48,8 +50,6 @@ func decodeBinaryNumeric(src []byte) (Decimal, error) {
 		return DecimalInf(-1), nil
 	case sign != signPositive && sign != signNegative:
 		return Decimal{}, errBinaryNumeric("sign")
-	case scale > MaxNumericScale:
-		return Decimal{}, errBinaryNumeric("scale")
 	}
 	var buffer [40]byte
 	digits := buffer[:0]

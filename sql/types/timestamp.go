@@ -48,9 +48,9 @@ func CheckDate(days int64) (int64, error) {
 	return days, nil
 }
 
-// TimestampAt returns the instant at which a zone's clocks show a day and a time, which is at most 25 hours.
+// TimestampAt returns the instant at which a zone's clocks show a day and a time, which may stray a few days outside it.
 func TimestampAt(days, clock int64, zone *time.Location) (int64, error) {
-	days = min(max(days, MinDate-2), lastTimestampDay+2) // still out of range, but safe to multiply
+	days = min(max(days, MinDate-3), lastTimestampDay+3) // still out of range, but safe to multiply
 	return CheckTimestamp(calendar.ToUTC(zone, days*calendar.Day+clock))
 }
 

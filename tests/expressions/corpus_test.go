@@ -43,7 +43,7 @@ func loadCorpus(t *testing.T) corpus {
 func parseHeading(line string) (headings []string) {
 	words := strings.Split(strings.TrimSuffix(line, "]"), " ")
 	switch words[0] {
-	case "[values", "[spelling", "[approximate", "[ambiguous", "[since", "[incomparable":
+	case "[values", "[spelling", "[approximate", "[ambiguous", "[since", "[syntax", "[incomparable":
 		return []string{line[1 : len(line)-1]}
 	case "[argument":
 		for _, name := range words[3:] {

@@ -9,6 +9,7 @@
 //	[approximate]                      names whose float results may differ by a few units in the last place
 //	[ambiguous]                        names that only the types we lack make ambiguous for an untyped literal
 //	[since VERSION]                    names or overloads that older servers lack or answer otherwise
+//	[syntax]                           names that stand for syntax, whose arguments the planner types
 //	[incomparable]                     names or overloads that PostgreSQL cannot check
 //
 // Items are separated by " ¦ " or by lines. In one, ∅ is nothing, ␣ a space and ␤ a newline.

@@ -47,6 +47,9 @@ func TestEveryOverloadAnswersAsPostgreSQLDoes(t *testing.T) {
 func TestCallsResolveAsInPostgreSQL(t *testing.T) {
 	o := newOracle(t)
 	for _, overload := range o.overloads() {
+		if o.lists.lists("syntax", nameOf(overload)) {
+			continue
+		}
 		g := newGenerator(o.lists, overload)
 		calls := slices.DeleteFunc(draw(*callsFlag/2, func() call { return g.looselyTyped(overload) }), func(c call) bool {
 			if sig, err := c.resolve(); err == nil {

@@ -148,3 +148,15 @@ var abbreviations = sync.OnceValue(func() map[string]*time.Location {
 	all["utc"] = time.UTC
 	return all
 })
+
+// ZoneName returns the abbreviation in force at an instant.
+func ZoneName(zone *time.Location, utc int64) string {
+	name, _ := time.UnixMicro(utc).In(zone).Zone()
+	// A fixed zone goes by its whole POSIX spelling, of which only the start is the abbreviation.
+	if bracketed, ok := strings.CutPrefix(name, "<"); ok {
+		name, _, _ = strings.Cut(bracketed, ">")
+	} else if end := strings.IndexAny(name, "+-0123456789"); end > 0 {
+		name = name[:end]
+	}
+	return name
+}
