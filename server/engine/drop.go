@@ -60,10 +60,24 @@ func withDependents(c *catalog.Catalog, relations []*catalog.Relation) (all []*c
 // dropCascading drops relations that the user named and others that follow from the statement, with all that needs them.
 func (s *session) dropCascading(ctx context.Context, named, implied []*catalog.Relation, at moment) error {
 	doomed, _ := withDependents(s.catalog(), slices.Concat(named, implied))
-	for _, view := range doomed[len(named):] {
-		s.notice(types.SuccessfulCompletion, "drop cascades to %s %s", view.Kind, view.Name)
-	}
+	s.noteCascade(doomed[len(named):])
 	return s.dropAll(ctx, doomed, at)
+}
+
+// noteCascade sends one notice, however many views are dropped.
+func (s *session) noteCascade(views []*catalog.Relation) {
+	if len(views) == 0 || !s.settings.showsNotices {
+		return
+	}
+	lines := make([]string, len(views))
+	for i, view := range views {
+		lines[i] = fmt.Sprintf("drop cascades to %s %s", view.Kind, view.Name)
+	}
+	notice := types.Errorf(types.SuccessfulCompletion, "%s", lines[0])
+	if len(views) > 1 {
+		notice = types.Errorf(types.SuccessfulCompletion, "drop cascades to %d other objects", len(views)).WithDetail("%s", strings.Join(lines, "\n"))
+	}
+	s.client.Notice("NOTICE", notice)
 }
 
 func (s *session) dropAll(ctx context.Context, doomed []*catalog.Relation, at moment) error {
