@@ -161,7 +161,7 @@ COPY s FROM STDIN WHERE count(*) > 1;
 >   AT: count(*) >
 COPY totals FROM STDIN;
 > ERROR 42809: cannot copy to materialized view "totals"
->   HINT: Copy to a stream that it reads.
+>   HINT: Write to a stream that it reads.
 SELECT count(*) FROM s WHERE k = 'bad';
 > count
 > 0

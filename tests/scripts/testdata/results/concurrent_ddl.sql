@@ -52,7 +52,7 @@ INSERT INTO s VALUES ('a', '2026-03-01', 16);
 DROP STREAM contested;
 \session other
 COMMIT;
-> ERROR 40001: stream "contested" was dropped by a concurrent transaction
+> ERROR 40001: could not serialize access: a concurrent transaction dropped or changed stream "contested"
 >   HINT: Run the transaction again.
 SELECT * FROM ours;
 > sum
@@ -66,7 +66,7 @@ DROP STREAM s;
 CREATE MATERIALIZED VIEW ours AS SELECT sum(n) FROM s;
 \session other
 COMMIT;
-> ERROR 40001: a concurrent transaction created a view on stream "s"
+> ERROR 40001: could not serialize access: a concurrent transaction created a view on stream "s"
 >   HINT: Run the transaction again.
 BEGIN;
 CREATE MATERIALIZED VIEW theirs AS SELECT max(n) FROM s;
@@ -76,7 +76,7 @@ DROP STREAM s CASCADE;
 > DROP STREAM
 \session other
 COMMIT;
-> ERROR 40001: a concurrent transaction dropped a relation that materialized view "theirs" needs
+> ERROR 40001: could not serialize access: a concurrent transaction dropped or changed stream "s"
 >   HINT: Run the transaction again.
 SELECT * FROM theirs;
 > ERROR 42P01: relation "theirs" does not exist

@@ -105,11 +105,11 @@ CREATE MATERIALIZED VIEW v AS SELECT max(total) FROM (SELECT sum(n) AS total FRO
 > ERROR 0A000: a materialized view cannot be kept up to date with one aggregation inside another
 >   HINT: Make a fixed-window view of the inner one, and a second view over it.
 CREATE MATERIALIZED VIEW v AS SELECT max(total) FROM totals;
-> ERROR 0A000: a materialized view cannot be kept up to date with view "totals" as its input: its rows change as time passes
->   HINT: Read it in a plain view, or aggregate its input again.
+> ERROR 0A000: a materialized view cannot be kept up to date with view "totals" as a plain input: its rows change as time passes
+>   HINT: Join it to a stream: JOIN totals AS OF TIMESTAMP e.ts.
 CREATE MATERIALIZED VIEW v AS SELECT count(*) FROM s AS OF TIMESTAMP '2026-03-01';
 > ERROR 0A000: a materialized view cannot be kept up to date with AS OF on its input
->   HINT: Give AS OF when you read the view.
+>   HINT: Give AS OF when you read the view. To join the latest row of a stream, use ASOF JOIN.
 CREATE MATERIALIZED VIEW v AS SELECT array_agg(k ORDER BY n) FROM s;
 > ERROR 0A000: a materialized view cannot be kept up to date with an aggregate ordered by anything but the event time
 >   HINT: Use first(x, by), last(x, by), first_k or last_k.

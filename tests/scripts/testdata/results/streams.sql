@@ -91,4 +91,4 @@ SELECT count(*) OVER LAST '1h' FROM "Plain Times";
 -- Only streams take rows.
 INSERT INTO recent VALUES (1, 1);
 > ERROR 42809: cannot insert into materialized view "recent"
->   HINT: Insert into a stream that it reads.
+>   HINT: Write to a stream that it reads.
