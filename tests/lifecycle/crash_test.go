@@ -17,8 +17,8 @@ import (
 
 // A commit puts size rows in each of two streams, under many keys. Each view counts a commit's rows by another path.
 const ledger = `
-	CREATE STREAM debits (account integer KEY, ts timestamptz EVENT TIME DEFAULT '2026-01-01', commit_id integer, padding text);
-	CREATE STREAM credits (commit_id integer KEY, ts timestamptz EVENT TIME DEFAULT '2026-01-01');
+	CREATE STREAM debits (account integer KEY, ts timestamptz EVENT TIME DEFAULT '2020-01-01', commit_id integer, padding text);
+	CREATE STREAM credits (commit_id integer KEY, ts timestamptz EVENT TIME DEFAULT '2020-01-01');
 	CREATE MATERIALIZED VIEW regrouped AS SELECT commit_id, count(*) FROM debits GROUP BY commit_id;
 	CREATE MATERIALIZED VIEW by_key AS SELECT commit_id, count(*) FROM credits GROUP BY commit_id;
 	CREATE MATERIALIZED VIEW united AS SELECT commit_id, ts FROM debits UNION ALL SELECT commit_id, ts FROM credits;

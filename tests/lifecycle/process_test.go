@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 }
 
 const (
-	schema = `CREATE STREAM s (k integer KEY, ts timestamptz EVENT TIME DEFAULT '2026-01-01', padding text);
+	schema = `CREATE STREAM s (k integer KEY, ts timestamptz EVENT TIME DEFAULT '2020-01-01', padding text);
 		CREATE MATERIALIZED VIEW total AS SELECT count(*) FROM s`
 	endless = "generate_series(1, 1000000000000) i"
 
