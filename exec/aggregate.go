@@ -62,6 +62,9 @@ func (a *aggregate) Open() error {
 	if err := a.settle(); err != nil {
 		return err
 	}
+	for _, c := range a.calls {
+		c.fn.Zone = a.q.Zone
+	}
 	now, err := a.nowExpr.Eval(&a.one)
 	if err != nil {
 		return err

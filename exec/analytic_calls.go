@@ -139,6 +139,7 @@ func (c *analyticCall) open(q *state, one *types.Batch) error {
 	}
 	fn, err := agg.New(c.plan.Fn, options)
 	if err == nil {
+		fn.Zone = q.Zone
 		c.aggregate.Start(fn, q.Now, q.interrupted)
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 	"github.com/lookbackdb/lookback/exec/eval"
 	"github.com/lookbackdb/lookback/exec/scalar"
 	"github.com/lookbackdb/lookback/exec/spill"
+	"github.com/lookbackdb/lookback/exec/timeline"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
@@ -19,6 +20,8 @@ type Execution struct {
 	Params   []*types.Vector
 	Snapshot *storage.Snapshot
 	System   System
+	// Cache, unless nil, serves live lookups.
+	Cache *timeline.Cache
 	// Now is the time of the read, in microseconds.
 	Now     int64
 	Zone    *time.Location

@@ -14,6 +14,8 @@ type readView struct {
 	access
 	view   *plan.Aggregation
 	reader *timeline.Reader
+	// cached is nil unless the read is a live lookup that the cache can serve.
+	cached *timeline.CachedReader
 	// most is how many rows are worth computing for the next batch.
 	most int
 
@@ -32,7 +34,11 @@ func (q *state) newReadView(scope *eval.Scope, n *plan.ReadView) (Operator, erro
 		return nil, err
 	}
 	reader, err := timeline.NewReader(n.Aggregation)
-	return splitLarge(&readView{access: a, view: n.Aggregation, reader: reader}, n.Columns), err
+	r := &readView{access: a, view: n.Aggregation, reader: reader}
+	if err == nil && n.AsOf == nil && len(n.Keys) == len(n.Aggregation.Groups) {
+		r.cached = timeline.NewCachedReader(reader, n.Past.Floor)
+	}
+	return splitLarge(r, n.Columns), err
 }
 
 func (r *readView) Open() error {
@@ -84,6 +90,9 @@ func (r *readView) step() (more bool, err error) {
 	case len(r.Keys) < len(r.view.Groups):
 		err = r.reader.From(r.wanted.Bytes(r.next))
 		r.next, r.inPrefix = r.next+1, true
+	case r.cached != nil && r.q.Cache != nil:
+		err = r.cached.LookUp(r.q.Cache, r.q.Snapshot, r.wanted.Bytes(r.next), r.asOf)
+		r.next++
 	default:
 		if err = r.reader.Seek(r.wanted.Bytes(r.next)); err == nil {
 			err = r.enterKey()

@@ -34,7 +34,7 @@ func (s *scope) bindAggregate(node *ast.Call) (plan.Expr, error) {
 		if err != nil {
 			return nil, err
 		}
-		call.Filter = append([]plan.Expr{inWindow}, call.Filter...)
+		call.Filter = append(plan.Conjuncts(inWindow), call.Filter...)
 	}
 	if call.Fn.NeedsEventTime && len(call.OrderBy) == 0 {
 		if _, err := owner.level.eventsFor(node.Name); err != nil {

@@ -51,7 +51,13 @@ func (s *scope) bindOverLast(length ast.Expr) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.callOperator(">", events.time, floor)
+	after, err := s.callOperator(">", events.time, floor)
+	if err != nil {
+		return nil, err
+	}
+	// A stream read live also shows events from the future, and a fixed-window view its open windows.
+	until, err := s.callOperator("<=", events.time, now)
+	return &plan.Logic{Args: []plan.Expr{after, until}}, err
 }
 
 // bindLength returns the microseconds in the length of a window, where a day has 24 hours.

@@ -154,6 +154,7 @@ func (s *Store) withGroup(group []*commitRequest, commit int64) *Snapshot {
 		for _, line := range request.runs.timelines {
 			for _, r := range line.runs {
 				r.commit = commit
+				s.changes.note(line.id, r)
 				s.wantsCheckpoint = s.wantsCheckpoint || r.stored()
 			}
 			next.replace(line.id, nil, line.runs...)

@@ -38,7 +38,7 @@ func (s *Store) recover(loadSchema func([]byte) (Schema, error)) error {
 	if s.blobs, err = blob.Open(filepath.Join(s.dir, "pages"), s.logger, s.mergeWork.raise); err != nil {
 		return err
 	}
-	snapshot := &Snapshot{Commit: r.commit}
+	snapshot := &Snapshot{Commit: r.commit, changes: &s.changes}
 	if snapshot.Schema, err = loadSchema(r.schema); err != nil {
 		return err
 	}

@@ -57,6 +57,8 @@ type Snapshot struct {
 	Schema Schema
 	// timelines is sorted by ID.
 	timelines []timeline
+	// changes is nil if the snapshot has a transaction's own rows.
+	changes *changeTable
 }
 
 type timeline struct {
@@ -136,7 +138,7 @@ func countRows(runs []*run) int64 {
 
 // clone returns a copy that can be edited until it is published.
 func (s *Snapshot) clone() *Snapshot {
-	return &Snapshot{Commit: s.Commit, Schema: s.Schema, timelines: slices.Clone(s.timelines)}
+	return &Snapshot{Commit: s.Commit, Schema: s.Schema, timelines: slices.Clone(s.timelines), changes: s.changes}
 }
 
 // replace takes runs out of a timeline and puts others in. A nil run stands for none.

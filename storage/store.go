@@ -67,6 +67,7 @@ type Store struct {
 	blobs   *blob.Store
 	cache   cache
 	clock   clock
+	changes changeTable
 	// counter is the last arrival number or relation ID handed out.
 	counter atomic.Int64
 	// buffered is the bytes that all transactions hold in memory.
@@ -101,6 +102,7 @@ func Open(options Options) (*Store, error) {
 		flushWork: make(signal, 1), mergeWork: make(signal, 1),
 	}
 	s.cache.limit = s.budget.cache
+	s.changes.init(int(options.Memory))
 	s.clock.wall = func() int64 { return options.Clock().UnixMicro() }
 	s.relieved = make(chan struct{})
 	if err := disk.MakeDir(s.dir); err != nil {

@@ -217,7 +217,7 @@ func (t *Txn) Over(ctx context.Context, committed *Snapshot) (*Snapshot, error) 
 		return nil, err
 	}
 	both := committed.clone()
-	both.Schema = t.Schema
+	both.Schema, both.changes = t.Schema, nil
 	for _, line := range t.runs.timelines {
 		both.replace(line.id, nil, line.runs...)
 	}

@@ -211,10 +211,15 @@ func (r *Reader) appendWithin(now, earliest, latest int64) (bool, error) {
 			return false, err
 		}
 	}
+	r.completeRow(now)
+	return true, nil
+}
+
+// completeRow adds what a row has besides its results.
+func (r *Reader) completeRow(now int64) {
 	r.appendGroups()
 	appendIfUsed(r.now, now)
 	r.rows.Len++
-	return true, nil
 }
 
 // place finds a window's rows in each piece.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/exec/spill"
+	"github.com/lookbackdb/lookback/exec/timeline"
 	"github.com/lookbackdb/lookback/server/system"
 	"github.com/lookbackdb/lookback/storage"
 	"github.com/lookbackdb/lookback/storage/disk"
@@ -33,6 +34,7 @@ type Engine struct {
 	store    *storage.Store
 	pool     *spill.Pool
 	spillDir string
+	lookups  *timeline.Cache
 	// schemaGate is held shared to commit rows and alone to commit definitions,
 	// so that no commit is made for views other than those in force.
 	schemaGate sync.RWMutex
@@ -47,8 +49,7 @@ type Engine struct {
 
 // Open opens or creates the database in a folder.
 func Open(options Options) (*Engine, error) {
-	// What is left of the budget is the garbage collector's room to work in.
-	storageMemory, queryMemory := options.Memory*3/4, options.Memory/4
+	storageMemory, queryMemory := options.Memory*11/16, options.Memory/4
 	store, err := storage.Open(storage.Options{
 		Dir: options.Dir, Memory: storageMemory, Clock: options.Clock, Logger: options.Logger, LoadSchema: loadSchema,
 	})
@@ -59,6 +60,7 @@ func Open(options Options) (*Engine, error) {
 	if err := os.MkdirAll(e.spillDir, disk.DirMode); err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
+	e.lookups = timeline.NewCache(int(options.Memory - storageMemory - queryMemory))
 	e.counters = map[catalog.ID]*system.Counters{}
 	ctx, stop := context.WithCancel(context.Background())
 	e.stop = stop
@@ -70,5 +72,6 @@ func Open(options Options) (*Engine, error) {
 func (e *Engine) Close() error {
 	e.stop()
 	e.background.Wait()
+	e.lookups.Close()
 	return e.store.Close()
 }

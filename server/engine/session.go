@@ -106,7 +106,7 @@ func (s *session) startStatement(ctx context.Context) (moment, error) {
 // execution returns what a plan needs to run. Only one that reads relations pays for seeing the transaction's own rows.
 func (s *session) execution(ctx context.Context, at moment, params []*types.Vector, reads bool) (exec.Execution, error) {
 	execution := exec.Execution{
-		Params: params, Now: at.now, Zone: s.Zone(), Session: s, System: s, Pool: s.engine.pool, SpillDir: s.engine.spillDir,
+		Params: params, Now: at.now, Zone: s.Zone(), Session: s, System: s, Cache: s.engine.lookups, Pool: s.engine.pool, SpillDir: s.engine.spillDir,
 	}
 	var err error
 	if reads {

@@ -121,7 +121,7 @@ func (a *Aggregate) describe(distinct bool) {
 		// Repeats change nothing, so these keep their tiles.
 		distinct = false
 	case "first", "last", "arg_min", "arg_max", "first_k", "last_k", "decayed_sum":
-		a.UsesOrder, a.NeedsEventTime = true, len(a.Args) == 1
+		a.UsesOrder, a.NeedsEventTime, a.Decays = true, len(a.Args) == 1, a.Name == "decayed_sum"
 	case "any_value":
 		a.UsesOrder = true
 	case "median", "percentile_cont", "percentile_disc", "mode", "top_k":

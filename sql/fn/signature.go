@@ -65,6 +65,8 @@ type Aggregate struct {
 	UsesOrder bool
 	// NeedsEventTime says that the call has no meaning over rows without one: last(x), decayed_sum.
 	NeedsEventTime bool
+	// Decays says that the result depends on the time of the read as well as on the rows.
+	Decays bool
 	// Linear says that the state grows with the rows, so no tile can stand for them.
 	Linear bool
 }
