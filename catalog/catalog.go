@@ -18,6 +18,7 @@ type contents struct {
 	relations []*Relation
 	byName    map[string]*Relation
 	byID      map[ID]*Relation
+	Objects
 }
 
 // New returns a catalog of the given relations. They keep their order, except that inputs come first.
@@ -126,28 +127,44 @@ func (c *Catalog) With(r *Relation) *Catalog {
 	relations := slices.Clone(c.relations)
 	if i := slices.Index(relations, c.byID[r.ID]); i >= 0 && r.ID != 0 {
 		relations[i] = r
-		return New(relations...)
+		return c.withRelations(relations)
 	}
-	return New(append(relations, r)...)
+	return c.withRelations(append(relations, r))
+}
+
+func (c *Catalog) withRelations(relations []*Relation) *Catalog {
+	changed := New(relations...)
+	changed.Objects = c.Objects
+	return changed
 }
 
 // Without returns a catalog that lacks one relation.
 func (c *Catalog) Without(id ID) *Catalog {
-	return New(c.where(func(r *Relation) bool { return r.ID != id })...)
+	changed := c.withRelations(c.where(func(r *Relation) bool { return r.ID != id }))
+	changed.Grants = Except(c.Grants, func(g Grant) bool { return changed.byName[g.Relation] == nil && changed.Versions(g.Relation) == nil })
+	return changed
+}
+
+// stored is the JSON object that a catalog is stored as.
+type stored struct {
+	Relations []*Relation
+	Objects
 }
 
 // Encode returns the stored form, which leaves out what does not outlive the server.
 func (c *Catalog) Encode() ([]byte, error) {
-	return json.Marshal(c.where(func(r *Relation) bool { return !r.System && r.Owner == 0 }))
+	return json.Marshal(stored{c.where(func(r *Relation) bool { return !r.System && r.Owner == 0 }), c.Objects})
 }
 
 // Decode reads what Encode wrote, and adds the system's relations. No bytes make a catalog of those alone.
 func Decode(data []byte, system ...*Relation) (*Catalog, error) {
-	var relations []*Relation
+	var read stored
 	if len(data) != 0 {
-		if err := json.Unmarshal(data, &relations); err != nil {
+		if err := json.Unmarshal(data, &read); err != nil {
 			return nil, fmt.Errorf("read the catalog: %w", err)
 		}
 	}
-	return New(slices.Concat(system, relations)...), nil
+	c := New(slices.Concat(system, read.Relations)...)
+	c.Objects = read.Objects
+	return c, nil
 }

@@ -20,6 +20,9 @@ func (p *parser) objectKind() ast.ObjectKind {
 func (p *parser) cascade() bool { return !p.accept("restrict") && p.accept("cascade") }
 
 func (p *parser) drop(at ast.At) ast.Statement {
+	if p.accept("secret") {
+		return &ast.DropSecret{At: at, IfExists: p.accept("if", "exists"), Names: p.idents()}
+	}
 	node := &ast.Drop{At: at, Kind: p.objectKind()}
 	if node.Kind == "" {
 		p.refuseObject("drop")

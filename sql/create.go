@@ -19,6 +19,8 @@ func (p *parser) create(at ast.At) ast.Statement {
 		return p.createView(&ast.CreateView{At: at, OrReplace: orReplace})
 	case orReplace && p.tok.is("table", "stream"), p.at("materialized"):
 		p.unexpected()
+	case !temporary && p.accept("secret"):
+		return p.createSecret(at, orReplace)
 	case p.accept("table"):
 		return p.createTable(at, temporary)
 	case !temporary && p.accept("stream"):

@@ -34,6 +34,10 @@ func (s *session) define(ctx context.Context, node ast.Statement, at moment, par
 		result.tag, run = "TRUNCATE TABLE", func() error { return s.truncate(ctx, node, at) }
 	case *ast.Comment:
 		result.tag, run = "COMMENT", func() error { return s.comment(ctx, node, at) }
+	case *ast.CreateSecret:
+		result.tag, run = "CREATE SECRET", func() error { return s.createSecret(ctx, node, at) }
+	case *ast.DropSecret:
+		result.tag, run = "DROP SECRET", func() error { return s.dropSecrets(ctx, node, at) }
 	case *ast.Drop:
 		result.tag, run = "DROP "+strings.ToUpper(string(node.Kind)), func() error { return s.drop(ctx, node, at) }
 	default:

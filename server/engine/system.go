@@ -42,6 +42,7 @@ func (o *observed) showBackfill(b *system.Backfill) (done func()) {
 func (s *session) SystemRows(relation *catalog.Relation, snapshot *storage.Snapshot) (*types.Batch, error) {
 	e := s.engine
 	state := &system.State{Catalog: schemaOf(snapshot).catalog, Snapshot: snapshot, Counters: e.countersOf}
+	state.Rights = catalog.Rights{Superuser: true, Owner: s.owner}
 	e.observed.mu.Lock()
 	state.Backfills = slices.Clone(e.backfills)
 	e.observed.mu.Unlock()

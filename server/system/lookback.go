@@ -75,7 +75,7 @@ func (d defined) bytes() int64 {
 
 func relationsWhere(test func(*catalog.Relation) bool) func(*State) []defined {
 	return func(state *State) (found []defined) {
-		for _, r := range state.Catalog.Relations() {
+		for _, r := range state.Relations() {
 			if !r.System && test(r) {
 				found = append(found, defined{r, state})
 			}
@@ -127,9 +127,11 @@ type dependency struct{ view, input *catalog.Relation }
 
 var dependencies = newTable("lookback.dependencies",
 	func(state *State) (found []dependency) {
-		for _, view := range state.Catalog.Relations() {
+		for _, view := range state.Relations() {
 			for _, input := range view.Inputs {
-				found = append(found, dependency{view, state.Catalog.ByID(input.ID)})
+				if input := state.Catalog.ByID(input.ID); state.Sees(input) {
+					found = append(found, dependency{view, input})
+				}
 			}
 		}
 		return found
@@ -140,7 +142,10 @@ var dependencies = newTable("lookback.dependencies",
 	number("input_version", types.Int4, func(d dependency) int64 { return int64(d.input.Version) }),
 )
 
-var backfills = newTable("lookback.backfills", func(state *State) []*Backfill { return state.Backfills },
+var backfills = newTable("lookback.backfills",
+	func(state *State) []*Backfill {
+		return catalog.Except(state.Backfills, func(b *Backfill) bool { return !state.Sees(b.View) })
+	},
 	text("view", func(b *Backfill) string { return b.View.Name }),
 	number("version", types.Int4, func(b *Backfill) int64 { return int64(b.View.Version) }),
 	number("rows_done", types.Int8, func(b *Backfill) int64 { return min(b.Done.Load(), b.Total) }),

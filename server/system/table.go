@@ -13,6 +13,8 @@ type State struct {
 	Snapshot  *storage.Snapshot
 	Counters  func(stream catalog.ID) *Counters
 	Backfills []*Backfill
+	// Rights are the session's. Relations and Sees apply them.
+	Rights catalog.Rights
 }
 
 // table is a system relation and the way to compute its rows.
