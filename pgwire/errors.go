@@ -53,6 +53,9 @@ func (c *conn) report(err error) {
 	if c.session.Status() == TxIdle {
 		c.closePortals()
 	}
+	// A cancellation is spent on one error, and must not fail the Sync as well.
+	c.activity.end()
+	c.activity.begin()
 	// The client may be waiting on a Flush that will now be skipped.
 	_ = c.flush()
 }

@@ -1,0 +1,2 @@
+// Package copyformat holds the formats of COPY to a real PostgreSQL.
+package copyformat
