@@ -55,6 +55,8 @@ type Relation struct {
 	// Query is the text of a view's SELECT, and Inputs the relations that it names.
 	Query  string  `json:",omitzero"`
 	Inputs []Input `json:",omitzero"`
+	// Connector is set for a source or a sink.
+	Connector *Connector `json:",omitzero"`
 
 	// Timeline holds the rows that the relation reads. Views may share one.
 	Timeline ID `json:",omitzero"`

@@ -179,6 +179,9 @@ func (s *scope) bindTable(node *ast.Table, written *ast.AsOf) (*result, fromItem
 		s.facts.Versions = append(s.facts.Versions, relation)
 	}
 	switch {
+	case relation.Connector != nil:
+		return nil, item, errorAt(node.Name, types.WrongObjectType, "cannot read %s %q", relation.Kind, relation.Name).
+			WithHint("lookback.%ss shows its state.", relation.Kind)
 	case relation.Kind == catalog.View:
 		rows, err := s.expand(func() (*result, error) { return s.inlineView(relation, asOf) })
 		return rows, item, err

@@ -51,7 +51,7 @@ func Start(config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := engine.Open(engine.Options{Dir: config.Dir, Memory: cmp.Or(config.Memory, DefaultMemory), Clock: config.Clock, Logger: logger})
+	e, err := engine.Open(engine.Options{Dir: config.Dir, Memory: cmp.Or(config.Memory, DefaultMemory), Clock: config.Clock, Logger: logger, Drivers: drivers()})
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}

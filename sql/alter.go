@@ -11,7 +11,7 @@ func (p *parser) objectKind() ast.ObjectKind {
 	if p.acceptPhrase("materialized", "view") {
 		return ast.MaterializedViewObject
 	}
-	if p.tok.is("stream", "table", "view") {
+	if p.tok.is("stream", "table", "view", "source", "sink") {
 		return ast.ObjectKind(p.take().key)
 	}
 	return ""
@@ -48,6 +48,9 @@ func (p *parser) truncate(at ast.At) ast.Statement {
 }
 
 func (p *parser) alter(at ast.At) ast.Statement {
+	if p.tok.is("source", "sink") {
+		return p.alterConnector(at)
+	}
 	if !p.accept("stream") {
 		p.refuseObject("alter")
 	}

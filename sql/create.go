@@ -21,6 +21,8 @@ func (p *parser) create(at ast.At) ast.Statement {
 		p.unexpected()
 	case !temporary && p.accept("secret"):
 		return p.createSecret(at, orReplace)
+	case !temporary && !orReplace && p.tok.is("source", "sink"):
+		return p.createConnector(at)
 	case p.accept("table"):
 		return p.createTable(at, temporary)
 	case !temporary && p.accept("stream"):

@@ -185,6 +185,9 @@ func (a *alteration) dropColumn(i int, cascade bool) error {
 func (a *alteration) usersOf(column int) (users []*catalog.Relation, err error) {
 	slot := plan.SlotOf(&a.stream.Shape, column)
 	for _, view := range a.catalog().Dependents(a.stream.ID) {
+		if view.Connector != nil {
+			continue
+		}
 		query, err := planner.ParseView(view)
 		if err != nil {
 			return nil, err

@@ -116,6 +116,7 @@ func (t *transaction) commitChanges(ctx context.Context) error {
 	if err := t.recheck(ctx); err != nil {
 		return err
 	}
+	defer t.engine.superviseConnectors()
 	return t.writes.Commit(ctx, true)
 }
 

@@ -30,6 +30,10 @@ func (s *session) define(ctx context.Context, node ast.Statement, at moment, par
 		}
 	case *ast.AlterStream:
 		result.tag, run = "ALTER STREAM", func() error { return s.alterStream(ctx, node, at) }
+	case *ast.CreateConnector:
+		result.tag, run = "CREATE "+strings.ToUpper(string(node.Kind)), func() error { return s.createConnector(ctx, node, at) }
+	case *ast.AlterConnector:
+		result.tag, run = "ALTER "+strings.ToUpper(string(node.Kind)), func() error { return s.alterConnector(ctx, node, at) }
 	case *ast.Truncate:
 		result.tag, run = "TRUNCATE TABLE", func() error { return s.truncate(ctx, node, at) }
 	case *ast.Comment:

@@ -26,6 +26,8 @@ type Options struct {
 	Memory int64
 	Clock  func() time.Time
 	Logger *slog.Logger
+	// Drivers run the sources and sinks.
+	Drivers []Driver
 }
 
 // Engine is an open database. It implements pgwire.Backend.
@@ -40,6 +42,9 @@ type Engine struct {
 	schemaGate sync.RWMutex
 	locks      lockTable
 	observed
+	connectors supervisor
+	// open ends when the engine closes.
+	open context.Context
 
 	// expiring is held to raise floors.
 	expiring   sync.Mutex
@@ -63,7 +68,9 @@ func Open(options Options) (*Engine, error) {
 	e.lookups = timeline.NewCache(int(options.Memory - storageMemory - queryMemory))
 	e.counters = map[catalog.ID]*system.Counters{}
 	ctx, stop := context.WithCancel(context.Background())
-	e.stop = stop
+	e.open, e.stop = ctx, stop
+	e.connectors = supervisor{drivers: options.Drivers, memory: queryMemory / 2, workers: map[catalog.ID]*worker{}}
+	e.superviseConnectors()
 	e.background.Go(func() { e.expireUntilDone(ctx) })
 	return e, nil
 }

@@ -54,11 +54,11 @@ func (s *session) dropSecrets(ctx context.Context, node *ast.DropSecret, at mome
 }
 
 func dropSecret(name string) schemaChange {
-	return editObjects(func(_ *catalog.Catalog, o *catalog.Objects) error {
+	return editObjects(func(c *catalog.Catalog, o *catalog.Objects) error {
 		if _, exists := o.Secret(name); !exists {
 			return errNoSecret(name)
 		}
 		o.Secrets = otherSecrets(o, name)
-		return nil
+		return checkSecretUnused(c, name)
 	})
 }

@@ -26,6 +26,9 @@ func (s *session) showCreate(node *ast.ShowCreate) (pgwire.Result, error) {
 
 // createStatement returns the statement that would create a relation as it is now.
 func createStatement(r *catalog.Relation) string {
+	if r.Connector != nil {
+		return connectorStatement(r)
+	}
 	kind := strings.ToUpper(string(r.Kind))
 	if r.Owner != 0 {
 		kind = "TEMPORARY " + kind

@@ -43,6 +43,7 @@ func (s *session) SystemRows(relation *catalog.Relation, snapshot *storage.Snaps
 	e := s.engine
 	state := &system.State{Catalog: schemaOf(snapshot).catalog, Snapshot: snapshot, Counters: e.countersOf}
 	state.Rights = catalog.Rights{Superuser: true, Owner: s.owner}
+	state.Connector = e.connectors.statusOf
 	e.observed.mu.Lock()
 	state.Backfills = slices.Clone(e.backfills)
 	e.observed.mu.Unlock()

@@ -3,6 +3,7 @@ package system
 
 import (
 	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/server/connector"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
 )
@@ -13,6 +14,7 @@ type State struct {
 	Snapshot  *storage.Snapshot
 	Counters  func(stream catalog.ID) *Counters
 	Backfills []*Backfill
+	Connector func(*catalog.Relation) connector.Status
 	// Rights are the session's. Relations and Sees apply them.
 	Rights catalog.Rights
 }
