@@ -1,0 +1,22 @@
+package harness
+
+import (
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Await repeats a query until its Text is the one wanted, for what a source or a sink does in its own time.
+func Await(tb testing.TB, conn *pgx.Conn, want, sql string, args ...any) {
+	tb.Helper()
+	const surelyHung = time.Minute
+	for start := time.Now(); ; time.Sleep(5 * time.Millisecond) {
+		got := Text(tb, conn, sql, args...)
+		if got == want {
+			return
+		} else if time.Since(start) > surelyHung {
+			tb.Fatalf("%s\n got: %s\nwant: %s", sql, got, want)
+		}
+	}
+}
