@@ -161,7 +161,10 @@ func (r *Retries) conflict(row int) error {
 		source.Columns = append(source.Columns, &plan.Column{T: stream.Columns[ordinal].Type})
 		source.Slots, names = append(source.Slots, plan.SlotOf(&stream.Shape, ordinal)), append(names, stream.Columns[ordinal].Name)
 	}
-	for _, column := range timeline.NewBatcher(source).OfRows(r.rows.Slice(row, row+1)).Columns {
+	// New rows have no arrival numbers yet, which slicing needs.
+	numbered := *r.rows
+	numbered.Arrivals = numbered.Times
+	for _, column := range timeline.NewBatcher(source).OfRows(numbered.Slice(row, row+1)).Columns {
 		values = append(values, string(types.TextFormatter(column.Type)(nil, column, 0, time.UTC)))
 	}
 	return types.Errorf(types.UniqueViolation, "duplicate EVENT ID in stream %q with other contents", stream.Name).
