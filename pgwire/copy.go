@@ -28,6 +28,9 @@ func (c *conn) CopyIn(table string, fields []types.Field, options CopyOptions) (
 	if err != nil {
 		return nil, err
 	}
+	if options.Binary() {
+		fields = reader.Fields()
+	}
 	overall, columns := copyFormats(fields, options)
 	c.send(&pgproto3.CopyInResponse{OverallFormat: overall, ColumnFormatCodes: columns})
 	if err := c.flush(); err != nil {

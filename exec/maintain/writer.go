@@ -2,6 +2,7 @@ package maintain
 
 import (
 	"context"
+	"slices"
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/sql/types"
@@ -75,6 +76,34 @@ func (o *Operators) Writer(timeline catalog.ID) (*Writer, error) {
 	}
 	o.writers[timeline] = w
 	return w, nil
+}
+
+// Try returns the error that Add would find in the rows' values, and writes nothing.
+func (w *Writer) Try(rows *storage.Rows) error {
+	if len(rows.Times) == 0 {
+		return nil
+	}
+	if err := runChecks(w.checks, rows); err != nil {
+		return err
+	}
+	for _, f := range w.feeds {
+		derived, err := f.apply(rows)
+		if err == nil {
+			err = f.to.Try(derived)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Branches reports whether Add may write to one timeline and then find a bad row on the way to another.
+func (w *Writer) Branches() bool { return len(w.feeds) > 0 }
+
+// Carries reports whether Add may fail after Try has passed, as it adds late rows to the states kept past retention.
+func (w *Writer) Carries() bool {
+	return len(w.carriers) > 0 || slices.ContainsFunc(w.feeds, func(f downstream) bool { return f.to.Carries() })
 }
 
 // Add writes rows. After an error the transaction holds some of them, and must be rolled back.

@@ -84,9 +84,9 @@ func (o *Options) add(direction Direction, option Option) error {
 		return o.addValue(option.Name, option.Value)
 	case "header":
 		return o.addHeader(direction, option)
-	case "freeze":
+	case "freeze", "annotated":
 		if _, ok := option.boolean(); !ok {
-			return types.Errorf(types.SyntaxError, "freeze requires a Boolean value")
+			return types.Errorf(types.SyntaxError, "%s requires a Boolean value", option.Name)
 		}
 	case "force_quote", "force_not_null", "force_null":
 		if len(option.Columns) == 0 && !option.AllColumns {
@@ -113,8 +113,8 @@ func (o *Options) addValue(name, value string) error {
 			return types.Unsupported(`the COPY encoding "` + value + `"`).WithHint("Convert the data to UTF8.")
 		}
 	case "on_error":
-		if !strings.EqualFold(value, "stop") {
-			return types.Unsupported("COPY with ON_ERROR " + value)
+		if !strings.EqualFold(value, "stop") && !strings.EqualFold(value, "reject") {
+			return types.Unsupported("COPY with ON_ERROR " + value).WithHint("ON_ERROR reject sends bad rows to lookback.rejected.")
 		}
 	}
 	return nil
@@ -156,6 +156,7 @@ func (o Options) checkCombination(direction Direction) error {
 	csv, from := o.format == formatCSV, direction == From
 	delimiter, null, quote, escape := o.punctuation()
 	freeze, _ := o.given["freeze"].boolean()
+	annotated, _ := o.given["annotated"].boolean()
 	for _, rule := range []struct {
 		broken  bool
 		code    types.Code
@@ -182,6 +183,8 @@ func (o Options) checkCombination(direction Direction) error {
 		{strings.Contains(null, delimiter), invalid, "COPY delimiter character must not appear in the NULL specification"},
 		{csv && strings.Contains(null, quote), invalid, "CSV quote character must not appear in the NULL specification"},
 		{!from && o.has("freeze") && freeze, invalid, "COPY FREEZE cannot be used with COPY TO"},
+		{!from && o.Rejects(), invalid, "COPY ON_ERROR cannot be used with COPY TO"},
+		{(o.has("annotated") && annotated) != (o.Binary() && o.Rejects()), types.SyntaxError, "in BINARY mode ON_ERROR reject needs ANNOTATED, which has no other use"},
 	} {
 		if rule.broken {
 			return &types.Error{Code: rule.code, Message: rule.message}

@@ -75,7 +75,10 @@ func NewReader(source io.Reader, table string, fields []types.Field, options Opt
 			return nil, err
 		}
 	}
-	for _, field := range fields {
+	if options.Rejects() {
+		r.target.fields = slices.Concat(fields, annotations[:])
+	}
+	for _, field := range r.target.fields {
 		r.target.parsers = append(r.target.parsers, parser(field.Type))
 		r.target.batch.Columns = append(r.target.batch.Columns, types.NewVector(field.Type))
 	}

@@ -19,7 +19,7 @@ type lineDecoder struct {
 	scanner                 lineScanner
 	splitter                splitter
 	header                  header
-	started                 bool
+	started, rejects        bool
 	forceNotNull, forceNull []bool
 }
 
@@ -29,6 +29,7 @@ func newLineDecoder(in *input, fields []types.Field, options Options) (d *lineDe
 		scanner:  newLineScanner(in, dialect),
 		splitter: splitter{dialect: dialect, cells: make([]cell, len(fields))},
 		header:   options.header,
+		rejects:  options.Rejects(),
 	}
 	if d.forceNotNull, err = options.selected("force_not_null", fields); err != nil {
 		return nil, err
@@ -49,7 +50,9 @@ func (d *lineDecoder) decode(t *target) error {
 		if err != nil {
 			return d.stop(t, err)
 		}
-		if err := d.parse(t, line, plain); err != nil {
+		if d.rejects {
+			d.parseAnnotating(t, line, plain)
+		} else if err := d.parse(t, line, plain); err != nil {
 			return err
 		}
 		if t.endRow(d.scanner.number, len(line)) {
@@ -84,7 +87,7 @@ func (d *lineDecoder) readPreamble(t *target) error {
 		return d.stop(t, end)
 	}
 	if err = types.CheckText(line); err == nil && d.header == headerMatch {
-		err = d.matchHeader(t.fields, line, plain)
+		err = d.matchHeader(t.fields[:len(d.splitter.cells)], line, plain)
 	}
 	if err != nil {
 		return d.badLine(t, err, line)
@@ -127,8 +130,7 @@ func (d *lineDecoder) parse(t *target, line []byte, plain bool) error {
 		if i == s.count {
 			return d.badLine(t, badFormat(`missing data for column "%s"`, t.fields[i].Name), line)
 		}
-		value := s.value(i)
-		if s.cells[i].null && !d.forceNotNull[i] || !s.cells[i].null && d.forceNull[i] && string(value) == s.null {
+		if value := s.value(i); d.isNull(i, value) {
 			column.AppendNull()
 		} else if err := t.parsers[i](column, value, t.zone); err != nil {
 			if types.CheckText(line) != nil {
@@ -138,6 +140,13 @@ func (d *lineDecoder) parse(t *target, line []byte, plain bool) error {
 		}
 	}
 	return nil
+}
+
+func (d *lineDecoder) isNull(i int, value []byte) bool {
+	if d.splitter.cells[i].null {
+		return !d.forceNotNull[i]
+	}
+	return d.forceNull[i] && string(value) == d.splitter.null
 }
 
 // badLine quotes the line. Bad encoding comes before any other fault, and cannot be quoted.

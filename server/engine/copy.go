@@ -87,6 +87,9 @@ func (s *session) copyIn(ctx context.Context, node *ast.Copy, options pgwire.Cop
 	if err != nil {
 		return 0, err
 	}
+	if options.Rejects() {
+		return s.copyInRejecting(ctx, load, target, options, at)
+	}
 	if load.writer, err = s.startWriting(ctx, target, copyCommand, at); err != nil {
 		return 0, err
 	}

@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/hex"
 	"encoding/json"
 	"math"
 	"slices"
@@ -25,17 +27,81 @@ func (t *transaction) lateBefore(stream *catalog.Relation, command string, at mo
 	return plan.Before(t.first.Watermark(storage.TimelineID(stream.Timeline)), *stream.Options.MaxLateness)
 }
 
+// rejection is a row of lookback.rejected.
+type rejection struct {
+	reason, origin string
+	// key is the text of the row's key, by which ERASE finds it, or nil if that is not known.
+	key     []byte
+	payload []byte
+}
+
+// keyText returns a key as a rejection holds it.
+func keyText(keys *types.Vector, row int) []byte {
+	if keys.IsNull(row) {
+		return nil
+	}
+	return types.TextFormatter(keys.Type)([]byte{}, keys, row, time.UTC)
+}
+
+// appendRejection adds a row to a batch of lookback.rejected.
+func (w *rowWriter) appendRejection(rejected *types.Batch, r rejection) {
+	c := rejected.Columns
+	c[system.RejectedStream].AppendString(w.relation.Name)
+	c[system.RejectedAt].AppendInt(w.at.now)
+	appendAsText(c[system.RejectedReason], []byte(r.reason))
+	appendAsText(c[system.RejectedOrigin], []byte(r.origin))
+	appendAsText(c[system.RejectedKey], r.key)
+	appendAsText(c[system.RejectedPayload], r.payload)
+	rejected.Len++
+}
+
+// appendAsText takes any bytes. Those that are not text are spelled as a bytea is.
+func appendAsText(dst *types.Vector, value []byte) {
+	switch kept := value[:min(len(value), types.MaxRejectedBytes)]; {
+	case value == nil:
+		dst.AppendNull()
+	case types.CheckText(value) != nil:
+		dst.AppendData(hex.AppendEncode(append(dst.Data, `\x`...), kept))
+	default:
+		dst.AppendBytes(bytes.ToValidUTF8(kept, nil))
+	}
+}
+
+func (w *rowWriter) newRejections() *types.Batch {
+	return batchOf(w.session.catalog().ByID(system.RejectedID))
+}
+
+func (w *rowWriter) writeRejections(ctx context.Context, rejected *types.Batch) error {
+	writer, err := w.session.startWriting(ctx, w.session.catalog().ByID(system.RejectedID), insertCommand, w.at)
+	if err != nil {
+		return err
+	}
+	defer writer.stop()
+	_, err = writer.add(ctx, rejected)
+	return err
+}
+
+// earliestAccepted also names the rule that sets it. Once rows are given up, a retry of one would count twice in a running aggregate.
+func (w *rowWriter) earliestAccepted() (at int64, rule string) {
+	if h := w.relation.History; w.retries != nil && h.ExpiredAt != 0 && h.Floor > w.lateBefore && w.command != updateCommand {
+		return h.Floor, "the oldest time at which retention lets an EVENT ID be checked"
+	}
+	return w.lateBefore, "the watermark less max_lateness"
+}
+
 // rejectLate sends the rows that are too late to lookback.rejected, and returns the rest.
 func (w *rowWriter) rejectLate(ctx context.Context, batch *types.Batch) (*types.Batch, error) {
-	if w.lateBefore == math.MinInt64 || slices.Min(batch.Columns[w.relation.Time].Ints) >= w.lateBefore {
+	earliest, rule := w.earliestAccepted()
+	if earliest == math.MinInt64 || batch.Len == 0 || slices.Min(batch.Columns[w.relation.Time].Ints) >= earliest {
 		return batch, nil
 	}
-	s, times := w.session, batch.Columns[w.relation.Time].Ints
-	relation := s.catalog().ByID(system.RejectedID)
-	rejected := batchOf(relation)
-	reason := "late: before " + string(types.AppendTimestamp(nil, w.lateBefore, time.UTC, ' ')) + ", the watermark less max_lateness"
+	reason := "late: before " + string(types.AppendTimestamp(nil, earliest, time.UTC, ' ')) + ", " + rule
+	if w.rejecting {
+		return nil, &types.Error{Code: types.CheckViolation, Message: reason}
+	}
+	times, rejected := batch.Columns[w.relation.Time].Ints, w.newRejections()
 	for row, at := range times {
-		if at >= w.lateBefore {
+		if at >= earliest {
 			continue
 		}
 		values := map[string]*string{}
@@ -48,38 +114,26 @@ func (w *rowWriter) rejectLate(ctx context.Context, batch *types.Batch) (*types.
 		if err != nil {
 			return nil, err
 		}
-		c := rejected.Columns
-		c[system.RejectedStream].AppendString(w.relation.Name)
-		c[system.RejectedAt].AppendInt(w.at.now)
-		c[system.RejectedReason].AppendString(reason)
-		c[system.RejectedOrigin].AppendString(w.command)
-		c[system.RejectedKey].AppendString(*values[w.relation.Columns[w.relation.Key].Name])
-		c[system.RejectedPayload].AppendBytes(payload)
-		rejected.Len++
+		w.appendRejection(rejected, rejection{reason: reason, origin: w.command, key: keyText(batch.Columns[w.relation.Key], row), payload: payload})
 	}
-	writer, err := s.startWriting(ctx, relation, insertCommand, w.at)
-	if err != nil {
-		return nil, err
-	}
-	defer writer.stop()
-	_, err = writer.add(ctx, rejected)
 	w.late += int64(rejected.Len)
-	return w.keep(w.timely, batch, func(row int) bool { return times[row] >= w.lateBefore }), err
+	return w.keep(w.timely, batch, func(row int) bool { return times[row] >= earliest }), w.writeRejections(ctx, rejected)
 }
 
 func (w *rowWriter) warnOfLate() {
 	if w.late > 0 {
 		w.session.engine.countersOf(w.relation.ID).Rejected.Add(w.late)
+		earliest, rule := w.earliestAccepted()
 		w.session.warn(types.Errorf(types.Warning, "stream %q rejected %d late row(s)", w.relation.Name, w.late).
-			WithDetail("Its max_lateness accepts event times from %s on.", types.AppendTimestamp(nil, w.lateBefore, w.session.Zone(), ' ')).
+			WithDetail("It accepts event times from %s on, which is %s.", types.AppendTimestamp(nil, earliest, w.session.Zone(), ' '), rule).
 			WithHint("They are in lookback.rejected."))
 	}
 }
 
 // eraseRejected erases a stream's rejected rows: those of some entities, given their keys, or all if that is nil.
-func (s *session) eraseRejected(ctx context.Context, snapshot *storage.Snapshot, stream *catalog.Relation, entities map[string]bool) error {
-	rejected := s.catalog().ByID(system.RejectedID)
-	writer, err := s.transaction.operators().Writer(rejected.Timeline)
+func (t *transaction) eraseRejected(ctx context.Context, snapshot *storage.Snapshot, stream *catalog.Relation, entities map[string]bool) error {
+	rejected := t.schema.catalog.ByID(system.RejectedID)
+	writer, err := t.operators().Writer(rejected.Timeline)
 	if err != nil {
 		return err
 	}
@@ -87,10 +141,9 @@ func (s *session) eraseRejected(ctx context.Context, snapshot *storage.Snapshot,
 	name.AppendString(stream.Name)
 	scan := maintain.Everything(rejected.Timeline, len(rejected.Values))
 	scan.Key, scan.OneKey = types.AppendKey(nil, name, 0), true
-	_, err = writer.Erase(ctx, snapshot, scan, func(rows *storage.Rows, row int) bool {
+	return writer.Erase(ctx, snapshot, scan, func(rows *storage.Rows, row int) bool {
 		key.Reset()
-		text := rows.Columns[rejected.Columns[system.RejectedKey].Value].Bytes(row)
-		return entities == nil || types.TextParser(key.Type)(key, text, time.UTC) == nil && entities[string(types.AppendKey(nil, key, 0))]
+		texts := rows.Columns[rejected.Columns[system.RejectedKey].Value]
+		return entities == nil || !texts.IsNull(row) && types.TextParser(key.Type)(key, texts.Bytes(row), time.UTC) == nil && entities[string(types.AppendKey(nil, key, 0))]
 	})
-	return err
 }

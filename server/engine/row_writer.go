@@ -47,7 +47,10 @@ type writing struct {
 	before *storage.Snapshot
 	mark   storage.Savepoint
 
-	batches, count, late int64
+	// rejecting says that the statement goes on after a bad row: see rejectingWriter.
+	rejecting bool
+
+	batches, count, late, repeated int64
 }
 
 // startWriting returns a writer for the current statement, which then calls finish if all went well, and stop.
@@ -129,9 +132,15 @@ func (w *rowWriter) add(ctx context.Context, batch *types.Batch) (*types.Batch, 
 			w.arrivals[i] = first + int64(i)
 		}
 		w.rows.Arrivals, w.batches, w.count = w.arrivals, w.batches+1, w.count+int64(stored.Len)
-		err = w.views.Add(ctx, &w.rows)
+		w.session.transaction.noteAhead(w.rows.Times, w.at.now)
+		if w.rejecting && w.views.Branches() {
+			err = w.views.Try(&w.rows)
+		}
+		if err == nil {
+			err = w.views.Add(ctx, &w.rows)
+		}
 	}
-	if batch.Len == 1 && maintain.IsBadRow(err) {
+	if batch.Len == 1 && !w.rejecting && maintain.IsBadRow(err) {
 		if failure := types.AsError(err); failure.Detail == "" {
 			return nil, failure.WithDetail("Failing row contains (%s).", w.describeRow(batch))
 		}
@@ -142,14 +151,27 @@ func (w *rowWriter) add(ctx context.Context, batch *types.Batch) (*types.Batch, 
 // sift returns the rows to store, and leaves them in w.rows, all but their arrival numbers.
 func (w *rowWriter) sift(ctx context.Context, batch *types.Batch) (*types.Batch, error) {
 	err := w.validate(batch)
-	if err == nil {
-		batch, err = w.rejectLate(ctx, batch)
-	}
 	if err == nil && batch.Len > 0 {
 		err = w.arrange(batch)
 	}
-	if err != nil || batch.Len == 0 || w.retries == nil {
+	if err != nil || batch.Len == 0 {
 		return batch, err
+	}
+	// Retries go first: that of a stored event is not late, however old.
+	kept, err := w.skipRepeats(batch)
+	if err == nil {
+		kept, err = w.rejectLate(ctx, kept)
+	}
+	if err == nil && kept != batch {
+		err = w.arrange(kept)
+	}
+	return kept, err
+}
+
+// skipRepeats is given the batch that is in w.rows.
+func (w *rowWriter) skipRepeats(batch *types.Batch) (*types.Batch, error) {
+	if w.retries == nil {
+		return batch, nil
 	}
 	w.session.transaction.locks.addKeys(&w.rows)
 	if w.command == updateCommand {
@@ -160,8 +182,8 @@ func (w *rowWriter) sift(ctx context.Context, batch *types.Batch) (*types.Batch,
 		return batch, err
 	}
 	fresh := w.keep(w.fresh, batch, func(row int) bool { return !repeats[row] })
-	w.session.engine.countersOf(w.relation.ID).Repeated.Add(int64(batch.Len - fresh.Len))
-	return fresh, w.arrange(fresh)
+	w.repeated += int64(batch.Len - fresh.Len)
+	return fresh, nil
 }
 
 // keep makes view the rows of a batch that pass a test.
@@ -198,6 +220,9 @@ func (w *rowWriter) finish(ctx context.Context) (int64, error) {
 		if w.count -= withdrawn; err != nil {
 			return 0, err
 		}
+	}
+	if w.repeated > 0 {
+		w.session.engine.countersOf(w.relation.ID).Repeated.Add(w.repeated)
 	}
 	w.warnOfLate()
 	return w.count, t.keepJoins(ctx, w.at.committed, maintain.Commits{})

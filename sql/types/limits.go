@@ -104,3 +104,6 @@ const (
 	MaxPreparedStatements = 10_000
 	MaxPortals            = 1000
 )
+
+// MaxRejectedBytes is how much of a bad record lookback.rejected keeps, so that one refused for its size still fits there.
+const MaxRejectedBytes = 1 << 20
