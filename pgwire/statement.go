@@ -42,7 +42,8 @@ func (c *conn) parse(m message) error {
 	}
 	declared, params := make([]types.Type, len(oids.rest)/4), make([]parameter, len(oids.rest)/4)
 	for i := range declared {
-		oid, known := uint32(oids.int32()), false
+		oid := uint32(oids.int32())
+		var known bool
 		if declared[i], known = types.TypeByOID(oid); !known {
 			return types.Errorf(types.FeatureNotSupported, "the type of parameter $%d, with OID %d, is not supported", i+1, oid)
 		}

@@ -1,9 +1,9 @@
 package copyformat
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
-	"slices"
 	"strings"
 
 	"github.com/lookbackdb/lookback/sql/types"
@@ -21,7 +21,8 @@ type splitter struct {
 	// cells has room for the expected number, and count goes on past it.
 	cells []cell
 	count int
-	// values is what the cells point into: the line itself, or decoded.
+	// values is what the cells point into: the line itself, or decoded, which
+	// holds a copy of the line and then the values that had to be rewritten.
 	values, decoded []byte
 }
 
@@ -40,14 +41,10 @@ func (s *splitter) split(line []byte, plain bool) (err error) {
 		s.splitPlain(line)
 		return nil
 	}
-	// Decoding can join stray bytes into a valid character, which the parsers would then accept.
-	if err := types.CheckText(line); err != nil {
-		return err
-	}
-	s.decoded = slices.Grow(s.decoded[:0], len(line))
+	s.decoded = append(s.decoded[:0], line...)
 	for at := 0; at <= len(line) && err == nil; at++ {
 		if s.csv {
-			at, err = s.decodeCSV(line, at)
+			at, err = s.splitCSV(line, at)
 		} else {
 			at, err = s.decodeText(line, at)
 		}
@@ -82,7 +79,35 @@ func (s *splitter) splitPlain(line []byte) {
 	s.values = line
 }
 
-// decodeCSV adds the cell that starts at line[start], and returns where it ends.
+// splitCSV adds the cell that starts at line[start], and returns where it ends.
+// Most cells have no quotes, or just a pair around them, and are used where they lie.
+func (s *splitter) splitCSV(line []byte, start int) (int, error) {
+	rest := line[start:]
+	if len(rest) > 0 && rest[0] == s.quote {
+		inside := upTo(rest[1:], s.quote)
+		end := start + len(inside) + 2
+		whole := end == len(line) || end < len(line) && line[end] == s.delimiter
+		if whole && (s.escape == s.quote || bytes.IndexByte(inside, s.escape) < 0) {
+			s.add(start+1, end-1, false)
+			return end, nil
+		}
+	} else if bare := upTo(rest, s.delimiter); bytes.IndexByte(bare, s.quote) < 0 {
+		s.add(start, start+len(bare), string(bare) == s.null)
+		return start + len(bare), nil
+	}
+	return s.decodeCSV(line, start)
+}
+
+// upTo returns the data before the first c, or all of it.
+func upTo(data []byte, c byte) []byte {
+	if i := bytes.IndexByte(data, c); i >= 0 {
+		return data[:i]
+	}
+	return data
+}
+
+// decodeCSV is splitCSV for any cell. It checks the encoding of the input, as does decodeText,
+// because decoding can join stray bytes into a character that the parsers would accept.
 func (s *splitter) decodeCSV(line []byte, start int) (int, error) {
 	out, at, quoted := s.decoded, start, false
 	for ; at < len(line) && (quoted || line[at] != s.delimiter); at++ {
@@ -102,11 +127,15 @@ func (s *splitter) decodeCSV(line []byte, start int) (int, error) {
 	// The NULL string holds no quote, so a quoted value never equals it.
 	s.add(len(s.decoded), len(out), string(line[start:at]) == s.null)
 	s.decoded = out
-	return at, nil
+	return at, types.CheckText(line[start:at])
 }
 
 // decodeText adds the cell that starts at line[start], and returns where it ends.
 func (s *splitter) decodeText(line []byte, start int) (int, error) {
+	if bare := upTo(line[start:], s.delimiter); bytes.IndexByte(bare, '\\') < 0 {
+		s.add(start, start+len(bare), string(bare) == s.null)
+		return start + len(bare), nil
+	}
 	out, at, end := s.decoded, start, start
 	for at < len(line) && line[at] != s.delimiter {
 		c := line[at]
@@ -123,8 +152,8 @@ func (s *splitter) decodeText(line []byte, start int) (int, error) {
 	value, null := out[len(s.decoded):], string(line[start:end]) == s.null
 	s.add(len(s.decoded), len(out), null)
 	s.decoded = out
-	if null || len(value) == end-start {
-		return at, nil
+	if err := types.CheckText(line[start:at]); err != nil || null {
+		return at, err
 	}
 	return at, types.CheckText(value)
 }
