@@ -98,6 +98,8 @@ type Value struct {
 	// Added says that rows from before lack it. They read Missing, in PostgreSQL's binary form, or NULL if that is nil.
 	Added   bool    `json:",omitzero"`
 	Missing *[]byte `json:",omitzero"`
+	// From, if set, is the narrower value that those rows read instead.
+	From *int `json:",omitzero"`
 }
 
 // Check is a named condition that no row may make false.

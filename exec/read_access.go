@@ -24,6 +24,10 @@ type access struct {
 	elements        types.Vector
 	bounds          []*types.Vector
 	asOf, knownAt   int64
+
+	// passed is nil unless a join may narrow the read. parts counts the parts of the key in wanted.
+	passed *passedKeys
+	parts  int
 }
 
 // maxLookupKeys bounds the combinations that several = ANY terms make.
@@ -32,12 +36,20 @@ const maxLookupKeys = 4 << 20
 var noColumns = &types.Batch{Len: 1}
 
 func (q *state) newAccess(scope *eval.Scope, a *plan.Access, relation string) (access, error) {
+	values, err := eval.CompileList(scope, accessExprs(a))
+	compiled := access{Access: a, q: q, relation: relation, values: values}
+	if a.Passed != nil {
+		compiled.passed = q.passedBy(a.Passed)
+	}
+	return compiled, err
+}
+
+func accessExprs(a *plan.Access) []plan.Expr {
 	var exprs []plan.Expr
 	for _, slot := range a.Exprs() {
 		exprs = append(exprs, *slot)
 	}
-	values, err := eval.CompileList(scope, exprs)
-	return access{Access: a, q: q, relation: relation, values: values}, err
+	return exprs
 }
 
 // evaluate takes asOf as the time where there is no AS OF. Nothing is as of NULL, or known at it.
@@ -52,6 +64,12 @@ func (a *access) evaluate(asOf int64) error {
 		if err := a.extendKeys(term, values[i]); err != nil {
 			return err
 		}
+	}
+	if a.parts = len(a.Keys); a.passed != nil && a.passed.complete && a.wanted.Len() == 1 {
+		if err := a.extendKeys(plan.KeyTerm{}, a.passed.values); err != nil {
+			return err
+		}
+		a.parts++
 	}
 	values = values[len(a.Keys):]
 	a.bounds, values = values[:len(a.Bounds)], values[len(a.Bounds):]
@@ -81,9 +99,12 @@ func (q *state) checkPast(relation string, past *plan.Past, asOf, knownAt int64)
 			since = max(since, first)
 		}
 	}
+	for _, join := range past.Joins {
+		since = max(since, q.Snapshot.LastCommit(storage.TimelineID(plan.RewritesOf(join))))
+	}
 	if knownAt < since {
 		return types.Errorf(types.ObjectNotInPrerequisiteState, "%q cannot be read KNOWN AT %s, which is before its first commit on record, at %s", relation, spell(knownAt), spell(since)).
-			WithHint("Loaded history became known when it was loaded, and a join when its view was created. For earlier times, leave out KNOWN AT.")
+			WithHint("Loaded history became known when it was loaded, and a join when its view was created or ERASE last rewrote it. For earlier times, leave out KNOWN AT.")
 	}
 	return nil
 }
@@ -120,7 +141,7 @@ func (a *access) extendKeys(term plan.KeyTerm, parts *types.Vector) error {
 			return types.Errorf(types.ProgramLimitExceeded, "the keys of a lookup can take at most %d bytes", types.MaxVectorBytes)
 		}
 	}
-	if term.Any {
+	if parts.Len() > 1 {
 		key := func(s types.Span) []byte { return keys.Data[s.Start : s.Start+s.Len] }
 		slices.SortFunc(keys.Spans, func(x, y types.Span) int { return bytes.Compare(key(x), key(y)) })
 		keys.Spans = slices.CompactFunc(keys.Spans, func(x, y types.Span) bool { return bytes.Equal(key(x), key(y)) })

@@ -181,9 +181,14 @@ func (l *joinLowering) takeKey(condition plan.Expr) bool {
 	}
 	left, right = withoutWidening(Fold(l.ctx, left)), withoutWidening(Fold(l.ctx, right))
 	l.leftKeys, l.rightKeys = append(l.leftKeys, left), append(l.rightKeys, right)
-	// NULL is a key like any other in a timeline, but it joins nothing.
-	if notNull, err := fn.ResolveOperator("IS NOT NULL", []types.Type{left.Type()}); err == nil && !inEvery(l.left, (*branch).isNeverNull, left) {
-		l.kept.Conditions = append(l.kept.Conditions, &plan.Call{Fn: notNull, Args: []plan.Expr{left}})
+	// NULL is a key like any other in a timeline, but it joins nothing. Keeping it out of the right side spares pairing such rows.
+	nullable := right
+	if l.view != nil {
+		nullable = left
+	}
+	neverNull := inEvery(l.left, (*branch).isNeverNull, left) || l.view == nil && inEvery(l.right, (*branch).isNeverNull, right)
+	if notNull, err := fn.ResolveOperator("IS NOT NULL", []types.Type{nullable.Type()}); err == nil && !neverNull {
+		l.kept.Conditions = append(l.kept.Conditions, &plan.Call{Fn: notNull, Args: []plan.Expr{nullable}})
 	}
 	return true
 }
@@ -243,13 +248,16 @@ func (l *joinLowering) finish() *branch {
 	k := l.kept
 	o := &origin{name: k.LeftName + " joined to " + k.RightName, entity: columnSet{}, notNull: columnSet{}, stored: true}
 	for _, key := range l.leftKeys {
-		part, _ := key.(*plan.Column)
-		o.keys = append(o.keys, newColumnSet(part))
+		part := columnSet{}
+		if column, ok := key.(*plan.Column); ok {
+			part.add(column)
+		}
+		o.keys = append(o.keys, part)
 	}
 	for _, column := range slices.Concat(l.stored(l.node.Left), l.stored(l.node.Right)) {
 		slot, ofLeft := plan.Slot{Index: 1 + len(k.Values)}, l.readsLeft(column)
 		switch {
-		case ofLeft && l.isLeftTime(column) && k.Reach.Newest >= 0:
+		case ofLeft && l.isLeftTime(column) && k.Reach.Newest >= 0, !ofLeft && l.isRightTime(column) && k.Reach.Oldest <= 0 && !k.Outer:
 			slot = plan.Slot{Kind: plan.SlotTime}
 		case ofLeft && inEvery(l.left, (*branch).isArrival, column):
 			slot = plan.Slot{Kind: plan.SlotArrival}

@@ -22,14 +22,17 @@ func Lower(ctx *Context, views Views, root plan.Node) (plan.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return replaceNodes(root, func(node plan.Node) plan.Node {
-		switch n := node.(type) {
-		case *plan.Scan:
-			return readOf(ctx.Catalog, views, n)
-		case *plan.Filter:
-			return narrowRead(n)
+	root = replaceNodes(root, func(node plan.Node) plan.Node {
+		if scan, ok := node.(*plan.Scan); ok {
+			return readOf(ctx.Catalog, views, scan)
 		}
 		return node
+	})
+	return replaceNodes(joinViews(root), func(node plan.Node) plan.Node {
+		if filter, ok := node.(*plan.Filter); ok {
+			return narrowRead(filter)
+		}
+		return passKeys(node)
 	}), nil
 }
 
@@ -39,36 +42,29 @@ func readOf(c *catalog.Catalog, views Views, scan *plan.Scan) plan.Node {
 	case r.System && r.Timeline == 0:
 		return &plan.ReadSystem{Scan: *scan}
 	case !r.Aggregates:
-		access.Past = pastOf(c, lineageOf(views, r), nil)
+		access.Past = PastOf(c, lineageOf(views, r), nil)
 		return &plan.ReadRows{Relation: r, Source: sourceOf(scan), Access: access}
 	}
 	read := viewRead(views, scan)
-	read.Access, read.Past = access, pastOf(c, lineageOf(views, r), read.Aggregation)
+	read.Access, read.Past = access, PastOf(c, lineageOf(views, r), read.Aggregation)
 	return read
 }
 
 // viewRead computes only the aggregates that a scan's columns need.
 func viewRead(views Views, scan *plan.Scan) *plan.ReadView {
 	whole := views(scan.Relation.ID).Aggregation
-	part := *whole
-	part.Finish.Outputs = nil
+	var outputs []plan.Expr
 	for _, ordinal := range scan.Ordinals {
-		part.Finish.Outputs = append(part.Finish.Outputs, whole.Finish.Outputs[outputOrdinal(scan.Relation, ordinal)])
+		outputs = append(outputs, whole.Finish.Outputs[outputOrdinal(scan.Relation, ordinal)])
 	}
-	part.Finish = part.Finish.Pruned()
-	used := part.Finish.Uses()
-	part.Calls, _ = partition(whole.Calls, func(call *plan.WindowedCall) bool { return used[call.Result] })
-	return &plan.ReadView{Relation: scan.Relation, Columns: scan.Columns, Aggregation: &part}
+	return &plan.ReadView{Relation: scan.Relation, Columns: scan.Columns, Aggregation: whole.Yielding(outputs)}
 }
 
-// pastOf works out how far back some rows can be read, as they are or, unless a is nil, aggregated.
-func pastOf(c *catalog.Catalog, lineage plan.Lineage, a *plan.Aggregation) plan.Past {
+// PastOf works out how far back some rows can be read, as they are or, unless a is nil, aggregated.
+func PastOf(c *catalog.Catalog, lineage plan.Lineage, a *plan.Aggregation) plan.Past {
 	history := lineage.History(c)
-	past := plan.Past{Floor: history.Floor, Earliest: history.Floor, KnownSince: math.MinInt64, Histories: lineage.Joins}
-	if len(lineage.Joins) > 0 {
-		// ERASE rewrites a join's rows as if they had always been so.
-		past.KnownSince = history.ErasedAt
-	} else {
+	past := plan.Past{Floor: history.Floor, Earliest: history.Floor, KnownSince: math.MinInt64, Joins: lineage.Joins}
+	if len(lineage.Joins) == 0 {
 		past.Histories = slices.Sorted(maps.Keys(lineage.Streams))
 	}
 	if a == nil {
@@ -146,14 +142,8 @@ func columnsOfView(read *plan.ReadView) readColumns {
 
 // narrowRead gives a read the conditions on its key, and a copy of those on its time.
 func narrowRead(filter *plan.Filter) plan.Node {
-	var access *plan.Access
-	var columns readColumns
-	switch read := filter.Input.(type) {
-	case *plan.ReadRows:
-		access, columns = &read.Access, columnsOfRows(read)
-	case *plan.ReadView:
-		access, columns = &read.Access, columnsOfView(read)
-	default:
+	access, columns := accessOf(filter.Input)
+	if access == nil {
 		return filter
 	}
 	conditions := splitConditions(filter.Conditions)
@@ -213,7 +203,7 @@ func (c readColumns) keyTerm(condition plan.Expr, part columnSet) *plan.KeyTerm 
 	if in, ok := condition.(*plan.Quantified); ok && in.Op.Name == "=" && !in.All && c.compares(in.Left, in.Array, in.Array.Type().Elem(), part) {
 		return &plan.KeyTerm{Value: in.Array, Any: true}
 	}
-	return nil
+	return c.anyOfTerm(condition, part)
 }
 
 func (c readColumns) bounds(condition plan.Expr, wanted columnSet, ofEnd bool) []plan.Bound {

@@ -38,6 +38,7 @@ func LowerView(ctx *Context, views Views, query *ast.Query, name Naming) (*catal
 	if err := checkRepeatable(bound); err != nil {
 		return nil, nil, err
 	}
+	moveWhereIntoJoins(bound.Root)
 	l.mentioned = mentionedIn(bound.Root)
 	branches, err := l.branchesOf(bound.Root)
 	if err != nil {

@@ -31,6 +31,13 @@ func (c *clock) read() (*Snapshot, int64) {
 	return c.current, c.floor
 }
 
+// advance is called while no commit is in progress.
+func (c *clock) advance(time int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.floor = max(c.floor, time)
+}
+
 func (c *clock) snapshot() *Snapshot {
 	c.mu.Lock()
 	defer c.mu.Unlock()

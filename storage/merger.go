@@ -30,7 +30,7 @@ type merger struct {
 type mergeOptions struct {
 	// wanted lists the timeline's columns to copy.
 	wanted  []int
-	fillers []*types.Vector
+	fillers []Filler
 	// floor, if dropsOld, is the earliest event time to keep.
 	floor    int64
 	dropsOld bool

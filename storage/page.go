@@ -50,7 +50,9 @@ type Page struct {
 
 	// A page from before columns were added is read through one that has no columns of its own, but these.
 	narrow  *Page
-	fillers []*types.Vector
+	fillers []Filler
+	// filled keeps what the fillers gave. Such a page is used by one goroutine.
+	filled []*types.Vector
 }
 
 type pageColumn struct {
@@ -129,11 +131,21 @@ func (p *Page) column(i int) (*types.Vector, error) {
 	case i < len(p.narrow.columns):
 		return p.narrow.column(i)
 	}
-	return p.fillers[i-systemColumns], nil
+	return p.fill(i - systemColumns)
+}
+
+func (p *Page) fill(i int) (_ *types.Vector, err error) {
+	if p.filled == nil {
+		p.filled = make([]*types.Vector, len(p.fillers))
+	}
+	if p.filled[i] == nil {
+		p.filled[i], err = p.fillers[i](p)
+	}
+	return p.filled[i], err
 }
 
 // widened returns the page with a column for each filler.
-func (p *Page) widened(fillers []*types.Vector) *Page {
+func (p *Page) widened(fillers []Filler) *Page {
 	if len(p.columns) >= systemColumns+len(fillers) {
 		return p
 	}

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 	"sort"
-
-	"github.com/lookbackdb/lookback/sql/types"
 )
 
 // Piece is one key's rows in one run. Rows are named by their position in the run.
@@ -16,7 +14,7 @@ type Piece struct {
 
 	run     *run
 	knownAt int64
-	fillers []*types.Vector
+	fillers []Filler
 	// The rows lie in pages first to last.
 	first, last int
 	// dead lists, in order, the rows whose tombstones are in other runs.

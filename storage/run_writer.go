@@ -4,7 +4,6 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage/blob"
 )
 
@@ -24,13 +23,13 @@ type runWriter struct {
 	run      *run
 	resident []*Page
 	tiles    []*tileBuilder
-	fillers  []*types.Vector
+	fillers  []Filler
 
 	blobs   *blob.Writer // nil if the run is resident
 	encoder *pageEncoder
 }
 
-func newRunWriter(r *run, sets []*TileSet, fillers []*types.Vector) *runWriter {
+func newRunWriter(r *run, sets []*TileSet, fillers []Filler) *runWriter {
 	w := &runWriter{run: r, fillers: fillers}
 	if r.stored() {
 		w.blobs, w.encoder = r.bundle.NewWriter(), new(pageEncoder)
@@ -44,7 +43,7 @@ func newRunWriter(r *run, sets []*TileSet, fillers []*types.Vector) *runWriter {
 // writeRun makes a resident run or, given a bundle, a stored and synced one. It returns nil if there are no rows.
 func (s *Store) writeRun(ctx context.Context, source pageSource, commits commitRange, spec *Spec, bundle *blob.Bundle) (*run, error) {
 	r := &run{commit: commits.last, runIndex: runIndex{firstCommit: commits.first}, bundle: bundle, cache: &s.cache}
-	w, future := newRunWriter(r, spec.TileSets, spec.Fillers), s.clock.wall()+maxClockLead
+	w, future := newRunWriter(r, spec.TileSets, spec.Fillers), s.Horizon()
 	p := newPage(source.columnCount())
 	for more := true; more; {
 		var err error

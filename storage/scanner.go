@@ -7,7 +7,7 @@ type Scan struct {
 	Timeline TimelineID
 	Columns  []int
 	KnownAt  int64
-	// Removed asks for the rows that have been removed too.
+	// Removed asks for the rows that have been removed too, unless no read could ever see them.
 	Removed bool
 	// Key, if OneKey, is the only key to read.
 	Key    []byte
@@ -43,7 +43,7 @@ func (s *Scanner) Open(snapshot *Snapshot, scan *Scan) error {
 		keep:     func(commit, removal int64) bool { return commit <= knownAt && (removal == 0 || removal > knownAt) },
 	}
 	if scan.Removed {
-		s.merger.keep = nil
+		s.merger.keep = everVisible
 	}
 	for _, id := range [...]TimelineID{scan.Timeline, scan.Timeline.tombstones()} {
 		for _, r := range snapshot.runs(id) {

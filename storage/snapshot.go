@@ -29,13 +29,16 @@ type Schema interface {
 // Spec is what storage needs to know of a timeline.
 type Spec struct {
 	TileSets []*TileSet
-	// Fillers is empty, or has an entry for each column. That of a column which was added
-	// later is a batch of the value that the earlier rows read.
-	Fillers []*types.Vector
+	// Fillers is empty, or has an entry for each column. Only those of columns added later are used.
+	Fillers []Filler
 	// Floor, if DropsOld, is the event time before which nothing reads, so that merges may drop rows.
 	Floor    int64
 	DropsOld bool
 }
+
+// Filler returns the values that a page's rows read in a column added after they were written. It may
+// read the page's earlier columns, return more values than there are rows, and be called from any goroutine.
+type Filler func(*Page) (*types.Vector, error)
 
 var unusedSpec Spec
 
@@ -102,6 +105,15 @@ func firstCommit(runs []*run) int64 {
 	return first
 }
 
+// LastCommit returns the latest commit that wrote to a timeline, or 0.
+func (s *Snapshot) LastCommit(id TimelineID) int64 {
+	var last int64
+	for _, r := range s.runs(id) {
+		last = max(last, r.commit)
+	}
+	return last
+}
+
 // Span returns times that bound those of a timeline's rows. With no rows, earliest is after latest.
 func (s *Snapshot) Span(id TimelineID) (earliest, latest int64) {
 	earliest, latest = math.MaxInt64, math.MinInt64
@@ -134,6 +146,11 @@ func countRows(runs []*run) int64 {
 		rows += r.rows()
 	}
 	return rows
+}
+
+// Under returns the same rows as another schema reads them.
+func (s *Snapshot) Under(schema Schema) *Snapshot {
+	return &Snapshot{Commit: s.Commit, Schema: schema, timelines: s.timelines}
 }
 
 // clone returns a copy that can be edited until it is published.

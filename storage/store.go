@@ -129,6 +129,18 @@ func (s *Store) logDir() string { return filepath.Join(s.dir, "log") }
 // Read returns the latest snapshot and the server's time, in microseconds. It never waits for a write.
 func (s *Store) Read() (snapshot *Snapshot, now int64) { return s.clock.read() }
 
+// Horizon returns the latest event time that moves the server's clock.
+func (s *Store) Horizon() int64 { return s.clock.wall() + maxClockLead }
+
+// ReadFrom is Read after moving the clock up to a time within the horizon. It waits
+// for a commit in progress, which a read at that time has to see.
+func (s *Store) ReadFrom(time int64) (snapshot *Snapshot, now int64) {
+	s.logging.Lock()
+	defer s.logging.Unlock()
+	s.clock.advance(time)
+	return s.clock.read()
+}
+
 // Latest returns the latest snapshot.
 func (s *Store) Latest() *Snapshot { return s.clock.snapshot() }
 

@@ -156,7 +156,10 @@ func (t *Txn) addRun(ctx context.Context, id TimelineID, r *run) error {
 }
 
 func (t *Txn) merge(ctx context.Context, id TimelineID, inputs []*run, stored bool) error {
-	merged, err := t.store.mergeRuns(ctx, inputs, nil, specOf(t.Schema, id), stored)
+	// Rows below a floor that has just risen may yet be read, to carry their share.
+	spec := *specOf(t.Schema, id)
+	spec.DropsOld = false
+	merged, err := t.store.mergeRuns(ctx, inputs, nil, &spec, stored)
 	if err == nil {
 		t.runs = t.runs.clone()
 		t.runs.replace(id, inputs, merged)

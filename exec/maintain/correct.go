@@ -3,7 +3,9 @@ package maintain
 import (
 	"bytes"
 	"context"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/exec/vec"
@@ -45,17 +47,21 @@ func (p *presence) find(rows *storage.Rows, row int) (stored, visible bool, err 
 	return storage.Find(pieces, rows.ID(row))
 }
 
-// Overtaken reports whether another transaction has committed the removal of a row that this one removes.
+// Overtaken reports whether another transaction has committed the removal or erasure of a row that this one removes.
 func Overtaken(ctx context.Context, txn *storage.Txn, committed *storage.Snapshot, timeline catalog.ID) (overtaken bool, err error) {
 	own, err := txn.Since(ctx, storage.Savepoint{})
 	if err != nil {
 		return false, err
 	}
-	current := newPresence(committed, timeline)
+	current, added := newPresence(committed, timeline), newPresence(own, timeline)
 	err = own.Changes(ctx, storage.TimelineID(timeline), nil, OwnCommit.Since, OwnCommit.Until, func(rows *storage.Rows, removed bool) error {
 		for row := 0; removed && !overtaken && row < len(rows.Times); row++ {
 			stored, visible, err := current.find(rows, row)
-			if overtaken = stored && !visible; err != nil {
+			if !stored && err == nil {
+				// Unless it is this transaction's own, a merge has dropped it.
+				visible, _, err = added.find(rows, row)
+			}
+			if overtaken = !visible; err != nil {
 				return err
 			}
 		}
@@ -103,16 +109,45 @@ func eachStretch(rows *storage.Rows, test func(row int) bool, visit func(*storag
 	return nil
 }
 
-// Erase takes the rows of a scan that pass a test out of all history, removed ones too. It returns their number.
-func (w *Writer) Erase(ctx context.Context, snapshot *storage.Snapshot, scan *storage.Scan, test func(rows *storage.Rows, row int) bool) (count int64, err error) {
+// RowTest picks rows.
+type RowTest func(rows *storage.Rows, row int) bool
+
+// Erase takes the rows of a scan that pass a test out of all history, removed ones too.
+func (w *Writer) Erase(ctx context.Context, snapshot *storage.Snapshot, scan *storage.Scan, test RowTest) error {
 	scan.Removed = true
-	err = eachRows(ctx, new(storage.Scanner), snapshot, scan, func(rows *storage.Rows) error {
-		return eachStretch(rows, func(row int) bool { return test == nil || test(rows, row) }, func(doomed *storage.Rows) error {
-			count += int64(len(doomed.Times))
-			return w.Remove(ctx, asErased(doomed))
+	return eachRows(ctx, new(storage.Scanner), snapshot, scan, func(rows *storage.Rows) error { return w.eraseWhere(ctx, rows, test) })
+}
+
+func (w *Writer) eraseWhere(ctx context.Context, rows *storage.Rows, test RowTest) error {
+	return eachStretch(rows, func(row int) bool { return test(rows, row) }, func(doomed *storage.Rows) error { return w.Remove(ctx, asErased(doomed)) })
+}
+
+// EraseEntities erases a stream's rows under some keys. It returns how many a read would have seen.
+func (w *Writer) EraseEntities(ctx context.Context, snapshot *storage.Snapshot, values int, floor int64, entities map[string]bool) (count int64, err error) {
+	var scanner storage.Scanner
+	seen, all := Everything(catalog.ID(w.timeline), 0), Everything(catalog.ID(w.timeline), values)
+	seen.OneKey, seen.Earliest, all.OneKey, all.Removed = true, floor, true, true
+	for _, key := range slices.Sorted(maps.Keys(entities)) {
+		seen.Key, all.Key = []byte(key), []byte(key)
+		err = eachRows(ctx, &scanner, snapshot, seen, func(rows *storage.Rows) error {
+			count += int64(len(rows.Times))
+			return nil
 		})
+		if err == nil {
+			err = eachRows(ctx, &scanner, snapshot, all, func(rows *storage.Rows) error { return w.Remove(ctx, asErased(rows)) })
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return count, nil
+}
+
+// EraseAdded erases the rows that some commits added to a stream under some keys.
+func (w *Writer) EraseAdded(ctx context.Context, snapshot *storage.Snapshot, values int, commits Commits, entities map[string]bool) error {
+	return snapshot.Changes(ctx, w.timeline, storage.AllColumns(values), commits.Since, commits.Until, func(rows *storage.Rows, removed bool) error {
+		return w.eraseWhere(ctx, rows, func(rows *storage.Rows, row int) bool { return !removed && entities[string(rows.Keys.Bytes(row))] })
 	})
-	return count, err
 }
 
 func asErased(rows *storage.Rows) *storage.Rows {
@@ -125,12 +160,11 @@ func asErased(rows *storage.Rows) *storage.Rows {
 func (o *Operators) EraseCarried(ctx context.Context, snapshot *storage.Snapshot, view View, entities map[string]bool) error {
 	a := view.Aggregation
 	w := Writer{txn: o.Txn, timeline: storage.TimelineID(a.Carry.Timeline)}
-	_, err := w.Erase(ctx, snapshot, Everything(a.Carry.Timeline, len(a.Carry.Calls)), func(rows *storage.Rows, row int) bool {
+	return w.Erase(ctx, snapshot, Everything(a.Carry.Timeline, len(a.Carry.Calls)), func(rows *storage.Rows, row int) bool {
 		key := rows.Keys.Bytes(row)
 		for _, group := range a.Groups[:a.Carry.EntityPart] {
 			key = types.SkipKey(group.T, key)
 		}
 		return entities[string(key[:len(key)-len(types.SkipKey(a.Groups[a.Carry.EntityPart].T, key))])]
 	})
-	return err
 }

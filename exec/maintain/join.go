@@ -5,9 +5,11 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
 )
 
@@ -29,10 +31,12 @@ type Rejoin struct {
 	Stage     Stage
 	Committed *storage.Snapshot
 	Changes   []Changes
-	// Erases says to rewrite the history of the affected rows, and not only their present.
-	Erases bool
 	// Reserve returns the first of some unused numbers.
 	Reserve func(count int) int64
+	// Done, if set, counts the left rows joined.
+	Done *atomic.Int64
+	// Rewrites says that the joined rows' history ends here. The round sets it too, if it must.
+	Rewrites bool
 }
 
 // stretch is the times from lo to hi, both included. The zero value is empty.
@@ -49,7 +53,11 @@ func (s *stretch) cover(lo, hi int64) {
 }
 
 // touched is the times at which one key's rows changed on each side.
-type touched struct{ left, right stretch }
+type touched struct {
+	left, right stretch
+	// erased says that rows have left all history, so that of the affected joined rows must be rewritten.
+	erased bool
+}
 
 // mostTouchedKeys bounds the memory of a round.
 const mostTouchedKeys = 1 << 18
@@ -82,7 +90,11 @@ func (o *Operators) Rejoin(ctx context.Context, round Rejoin) (concerned bool, e
 			}
 		}
 	}
-	err = settle()
+	if err = settle(); err == nil && round.Rewrites {
+		mark := storage.Rows{Keys: types.NewVector(types.Bytea), Times: []int64{0}, Arrivals: []int64{round.Reserve(1)}}
+		mark.Keys.AppendBytes(nil)
+		err = o.Txn.Add(ctx, storage.TimelineID(plan.RewritesOf(round.Stage.Timeline)), &mark)
+	}
 	return concerned, err
 }
 
@@ -100,6 +112,7 @@ func noteTouched(keys map[string]*touched, rows *storage.Rows, side int, kept *p
 			t = new(touched)
 			keys[string(rows.Keys.Bytes(row))] = t
 		}
+		t.erased = t.erased || side != joinedSide && rows.Commits[row] == storage.Erased
 		switch side {
 		case leftSide:
 			t.left.cover(time, time)
@@ -126,6 +139,7 @@ func (o *Operators) settle(ctx context.Context, round *Rejoin, keys map[string]*
 	j.open(snapshot, round)
 	defer j.close()
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		j.erases = keys[key].erased
 		times, err := j.affected([]byte(key), keys[key])
 		if err == nil {
 			err = j.reconcile(ctx, []byte(key), max(times.lo, j.floor), times.hi)
@@ -151,14 +165,14 @@ func (j *join) affected(key []byte, t *touched) (stretch, error) {
 	}
 	last, found, next := plan.Before(t.right.hi, -j.Reach.Oldest), false, int64(0)
 	switch {
-	case j.Nearest && !j.round.Erases:
+	case j.Nearest && !j.erases:
 		// The next right row takes over from there.
 		if next, found, err = storage.EventBetween(pieces, t.right.hi+1, math.MaxInt64, false); found {
 			last = min(last, plan.Before(next, -j.Reach.Newest))
 		}
 	case j.View != nil:
 		// A key's first event gives it a row in the view for ever after.
-		if _, found, err = storage.EventBetween(pieces, math.MinInt64, t.right.lo-1, false); !found || j.round.Erases {
+		if _, found, err = storage.EventBetween(pieces, math.MinInt64, t.right.lo-1, false); !found || j.erases {
 			last = math.MaxInt64
 		}
 	}

@@ -26,6 +26,8 @@ type join struct {
 	rightRows presence
 	// variant tells the rows written now from earlier ones in the same places.
 	variant int64
+	// erases is touched.erased of the key in hand.
+	erases bool
 
 	left, right   *side
 	pairs         []pair
@@ -84,6 +86,9 @@ func (j *join) reconcile(ctx context.Context, key []byte, from, to int64) error 
 	if j.View == nil && !j.Nearest {
 		slabRows = mostPairs / mostMatches
 	}
+	if err := j.noteRewrite(ctx, key, from, to); err != nil {
+		return err
+	}
 	j.left.reset()
 	err := j.left.each(ctx, j.snapshot, key, from, to, func(rows *storage.Rows) (err error) {
 		for lo, hi := 0, 0; lo < len(rows.Times) && err == nil; lo = hi {
@@ -104,7 +109,24 @@ func (j *join) reconcile(ctx context.Context, key []byte, from, to int64) error 
 	return j.reconcileSlab(ctx, key, from, to)
 }
 
+// noteRewrite finds whether an erasure reaches left rows that outlive it. What those
+// were joined to in the past cannot be worked out again, so the join's history has to end.
+func (j *join) noteRewrite(ctx context.Context, key []byte, from, to int64) error {
+	if !j.erases || j.round.Rewrites {
+		return nil
+	}
+	scan := Everything(j.Left.Timeline, 0)
+	scan.Key, scan.OneKey, scan.Removed, scan.Earliest, scan.Latest = key, true, true, from, to
+	return eachRows(ctx, &j.stored, j.snapshot, scan, func(*storage.Rows) error {
+		j.round.Rewrites = true
+		return nil
+	})
+}
+
 func (j *join) reconcileSlab(ctx context.Context, key []byte, from, to int64) error {
+	if j.round.Done != nil {
+		j.round.Done.Add(int64(len(j.left.times)))
+	}
 	if err := j.match(ctx, key); err != nil {
 		return err
 	}
@@ -112,7 +134,7 @@ func (j *join) reconcileSlab(ctx context.Context, key []byte, from, to int64) er
 		return err
 	}
 	scan := Everything(j.round.Stage.Timeline, 1+len(j.Values))
-	scan.Key, scan.OneKey, scan.Removed = key, true, j.round.Erases
+	scan.Key, scan.OneKey, scan.Removed = key, true, j.erases
 	scan.Earliest, scan.Latest = from, plan.Before(to, min(0, j.Reach.Newest))
 	err := eachRows(ctx, &j.stored, j.snapshot, scan, func(stored *storage.Rows) error {
 		leftTimes := stored.Columns[0].Ints
@@ -128,7 +150,7 @@ func (j *join) reconcileSlab(ctx context.Context, key []byte, from, to int64) er
 }
 
 func (j *join) stamped(rows *storage.Rows) *storage.Rows {
-	if j.round.Erases {
+	if j.erases {
 		return asErased(rows)
 	}
 	return rows
@@ -138,11 +160,11 @@ func (j *join) stamped(rows *storage.Rows) *storage.Rows {
 func (j *join) claim(stored *storage.Rows, row int) bool {
 	arrival := stored.Arrivals[row]
 	wanted, found := j.byArrival[arrival]
-	if !found || j.round.Erases || j.wanted.Times[wanted] != stored.Times[row] {
+	if !found || j.erases || j.wanted.Times[wanted] != stored.Times[row] {
 		return false
 	}
 	for i, values := range j.wanted.Columns {
-		if !sameValue(values, wanted, stored.Columns[i], row) {
+		if !vec.Same(values, wanted, stored.Columns[i], row) {
 			return false
 		}
 	}

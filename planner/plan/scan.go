@@ -25,6 +25,8 @@ func (n *Scan) Output() []*Column { return n.Columns }
 type KeyTerm struct {
 	Value Expr
 	Any   bool
+	// MatchesNull, in a ViewJoin, says that a NULL finds the group whose value is NULL.
+	MatchesNull bool
 }
 
 // Bound says that the rows wanted have a time of at least Time, or at most if Upper.
@@ -43,6 +45,8 @@ type Access struct {
 	Bounds        []Bound
 	AsOf, KnownAt Expr
 	Past          Past
+	// Passed, if set, may give the values of the part of the key after Keys. It only saves work.
+	Passed *PassKeys
 }
 
 // Past says how far back a relation can be read.
@@ -50,9 +54,9 @@ type Past struct {
 	// Floor is the event time before which rows may have been dropped.
 	// Earliest is the first AS OF that needs none of those. Both may be the least int64.
 	Floor, Earliest int64
-	// KNOWN AT can be no earlier than KnownSince, nor than the first commit to any of Histories.
-	KnownSince int64
-	Histories  []catalog.ID
+	// KNOWN AT can be no earlier than KnownSince, nor than the first commit to any of Histories, nor than the last rewrite of any of Joins.
+	KnownSince       int64
+	Histories, Joins []catalog.ID
 }
 
 // Exprs implements Leaf.

@@ -20,6 +20,17 @@ type Stage struct {
 	Lineage  Lineage
 }
 
+// Drivers returns the timelines whose rows are gone through, one by one, to fill the stage.
+func (s *Stage) Drivers() (timelines []catalog.ID) {
+	if s.Join != nil {
+		return []catalog.ID{s.Join.Left.Timeline}
+	}
+	for _, feed := range s.Feeds {
+		timelines = append(timelines, feed.From.Timeline)
+	}
+	return timelines
+}
+
 // Feed turns each row written to one timeline into at most one row of another, with the same time.
 type Feed struct {
 	From Source
@@ -45,6 +56,10 @@ type KeptJoin struct {
 	Conditions     []Expr
 	Values         []Expr
 }
+
+// RewritesOf names the timeline that gets a row whenever a commit writes a join's
+// rows with no history: when the join is first filled, and when ERASE rewrites some.
+func RewritesOf(join catalog.ID) catalog.ID { return join | 1<<62 }
 
 // Lineage says which streams and joins a timeline's rows stem from.
 type Lineage struct {

@@ -12,7 +12,6 @@ import (
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql"
 	"github.com/lookbackdb/lookback/sql/ast"
-	"github.com/lookbackdb/lookback/sql/fn"
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
@@ -51,9 +50,9 @@ func (s *session) alterStream(ctx context.Context, node *ast.AlterStream, at mom
 		return err
 	}
 	next := a.stream
-	err = s.editStream(ctx, old, at, func(r *catalog.Relation) {
+	err = s.change(ctx, editUnderSameViews(s.schema(), old, func(r *catalog.Relation) {
 		r.Version, r.Shape, r.Values, r.Checks = old.Version+1, next.Shape, next.Values, next.Checks
-	})
+	}), at)
 	for i := 0; i < len(a.proofs) && err == nil; i++ {
 		err = a.prove(a.proofs[i])
 	}
@@ -228,40 +227,4 @@ func (a *alteration) rename(i int, name string) error {
 		}
 	}
 	return nil
-}
-
-func (a *alteration) widen(i int, name ast.TypeName) error {
-	column := &a.stream.Columns[i]
-	wider, err := planner.ResolveType(name)
-	if err != nil || wider == column.Type {
-		return err
-	}
-	if !widens(column.Type, wider) {
-		return types.Errorf(types.FeatureNotSupported, "column %q cannot change from %s to %s: stored values would have to change", column.Name, column.Type, wider).
-			WithHint("A type can only widen, as integer to bigint, real to double precision or varchar(10) to text. Otherwise add a new column.")
-	}
-	users, err := a.usersOf(i)
-	if len(users) > 0 {
-		return errWouldBreak("changing the type of column "+column.Name, users[0])
-	}
-	if column.Type = wider; a.stream.IsStored(i) && a.stream.Values[column.Value].Missing == nil {
-		a.stream.Values[column.Value].Type = wider
-	}
-	for _, check := range a.stream.Checks {
-		if _, err := bindCheck(a.checkBinder(a.stream), check.Condition); err != nil {
-			return err
-		}
-	}
-	return err
-}
-
-// widens reports whether every value of one type is, as it is stored, a value of another.
-func widens(from, to types.Type) bool {
-	if from.Kind == to.Kind && !from.Array && !to.Array && to.Mod != 0 {
-		// A numeric's modifier has its scale in the low bits, and that must stay.
-		const scaleBits = 16
-		return from.Mod != 0 && from.Mod < to.Mod && (from.Kind != types.KindNumeric || (to.Mod-from.Mod)%(1<<scaleBits) == 0)
-	}
-	cast, err := fn.ResolveCast(from, to, fn.Assignment)
-	return err == nil && fn.PreservesValue(cast)
 }

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/exec/maintain"
+	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/storage"
 )
 
@@ -36,6 +38,9 @@ func (t *transaction) catchUp(ctx context.Context, committed *storage.Snapshot) 
 			return err
 		}
 	}
+	if err := t.eraseMissed(ctx, committed, missed); err != nil {
+		return err
+	}
 	return t.keepJoins(ctx, committed, missed)
 }
 
@@ -48,12 +53,10 @@ func (t *transaction) rebase(ctx context.Context, committed *storage.Snapshot) (
 		}
 	}
 	for _, w := range t.written {
-		switch old, r := before.schema.catalog.ByID(w.id), rebased.catalog.ByID(w.id); {
-		case old == nil:
-		case r == nil || r.Version != old.Version || r.Timeline != old.Timeline:
-			return errConcurrent("dropped or changed %s %q", old.Kind, old.Name)
-		case w.removes && r.History.ErasedAt != old.History.ErasedAt:
-			return errConcurrent("erased rows of %s %q", old.Kind, old.Name)
+		if old := before.schema.catalog.ByID(w.id); old != nil {
+			if err := t.checkRowsFit(ctx, w, old, rebased.catalog.ByID(w.id), committed); err != nil {
+				return err
+			}
 		}
 	}
 	for _, stage := range rebased.graph.Stages {
@@ -62,8 +65,9 @@ func (t *transaction) rebase(ctx context.Context, committed *storage.Snapshot) (
 		if before.base.specs[id] != nil && (base.specs[id] == nil || before.schema.specs[id] == nil) {
 			return errConcurrent("changed a view that shares its rows with %q", stage.Name)
 		}
-		if _, joining := t.joins[id]; joining && stage.Lineage.History(rebased.catalog).ErasedAt != stage.Lineage.History(before.schema.catalog).ErasedAt {
-			return errConcurrent("erased rows that view %q joins", stage.Name)
+		// What an erasure rewrote is in no later commit, so all of the joining done here is gone over.
+		if _, joining := t.joins[id]; joining && erasedBetween(before.base, base, stage.Lineage) {
+			t.setJoinMark(id, storage.Savepoint{})
 		}
 	}
 	t.base = base
@@ -71,6 +75,43 @@ func (t *transaction) rebase(ctx context.Context, committed *storage.Snapshot) (
 		return nil
 	}
 	return t.feed(ctx, before.schema, maintain.Backfill{Txn: t.writes, Committed: committed, Commits: maintain.OwnCommit})
+}
+
+func erasedBetween(earlier, later *schema, lineage plan.Lineage) bool {
+	for id := range lineage.Streams {
+		if was, is := earlier.catalog.ByID(id), later.catalog.ByID(id); was != nil && is != nil && was.History.ErasedAt != is.History.ErasedAt {
+			return true
+		}
+	}
+	return false
+}
+
+// checkRowsFit holds the rows written to a relation against what other transactions have done to its definition.
+func (t *transaction) checkRowsFit(ctx context.Context, w written, old, r *catalog.Relation, committed *storage.Snapshot) error {
+	if r == nil || r.Timeline != old.Timeline || addsConstraint(old, r) {
+		return errConcurrent("dropped or changed %s %q", old.Kind, old.Name)
+	}
+	if r.History.Floor != old.History.Floor && r.EventID() != catalog.NoColumn {
+		own, err := t.writes.Since(ctx, storage.Savepoint{})
+		if err != nil {
+			return err
+		}
+		if earliest, _ := own.Span(storage.TimelineID(r.Timeline)); earliest < r.History.Floor {
+			return errConcurrent("gave up, for retention, the rows of %q that an EVENT ID must be checked against", r.Name)
+		}
+	}
+	if w.removes && r.History.ErasedAt != old.History.ErasedAt {
+		return t.checkNotOvertaken(ctx, r, committed)
+	}
+	return nil
+}
+
+// addsConstraint reports whether a row that one version of a relation accepts may break a later one. Any other reads as an old row does.
+func addsConstraint(old, r *catalog.Relation) bool {
+	return slices.ContainsFunc(r.Checks, func(check catalog.Check) bool { return !slices.Contains(old.Checks, check) }) ||
+		slices.ContainsFunc(r.Columns, func(c catalog.Column) bool {
+			return c.NotNull && c.Value >= len(old.Values) && len(r.Values) > len(old.Values) && r.Values[c.Value].Missing == nil
+		})
 }
 
 // feed applies some commits to whatever the transaction's schema has that an earlier one lacks.
@@ -87,7 +128,10 @@ func (t *transaction) feed(ctx context.Context, earlier *schema, fill maintain.B
 		var err error
 		switch from, to := earlier.graph.Floor(view.Timeline), graph.Floor(view.Timeline); {
 		case !slices.Contains(earlier.graph.Views, view):
-			err = fill.Check(ctx, view)
+			// Late rows that commit after a view was made count in it.
+			if err = fill.Check(ctx, view); err == nil && fill.Commits == maintain.OwnCommit && view.Carries() && to != math.MinInt64 {
+				err = fill.Carry(ctx, view, math.MinInt64, to)
+			}
 		case view.Carries() && from < to:
 			err = fill.Carry(ctx, view, from, to)
 		}
@@ -103,7 +147,7 @@ func (t *transaction) feed(ctx context.Context, earlier *schema, fill maintain.B
 	// Joins come last, since they send their rows on to the stages after them as they go.
 	for _, join := range graph.Joins {
 		if earlier.specs[join.Timeline] == nil {
-			if err := t.fillJoin(ctx, join, fill.Committed); err != nil {
+			if err := t.fillJoin(ctx, join, fill); err != nil {
 				return err
 			}
 		}
@@ -111,10 +155,12 @@ func (t *transaction) feed(ctx context.Context, earlier *schema, fill maintain.B
 	return nil
 }
 
-func (t *transaction) fillJoin(ctx context.Context, join maintain.Stage, committed *storage.Snapshot) error {
-	all, err := t.writes.Over(ctx, committed)
+func (t *transaction) fillJoin(ctx context.Context, join maintain.Stage, fill maintain.Backfill) error {
+	all, err := t.writes.Over(ctx, fill.Committed)
 	if err == nil {
-		_, err = t.rejoin(ctx, join, committed, maintain.Changes{Snapshot: all, Commits: maintain.AllCommits})
+		_, err = t.rejoin(ctx, maintain.Rejoin{
+			Stage: join, Committed: fill.Committed, Changes: []maintain.Changes{{Snapshot: all, Commits: maintain.AllCommits}}, Done: fill.Done, Rewrites: true,
+		})
 	}
 	if err != nil {
 		return err
@@ -134,11 +180,18 @@ func (t *transaction) keepJoins(ctx context.Context, committed *storage.Snapshot
 		if err != nil {
 			return err
 		}
-		changes := []maintain.Changes{{Snapshot: own, Commits: maintain.AllCommits}}
+		changes := []maintain.Changes{{Snapshot: own, Commits: maintain.AllCommits, Joined: joining && mark == storage.Savepoint{}}}
 		if joining && missed.Since < missed.Until {
 			changes = append(changes, maintain.Changes{Snapshot: committed, Commits: missed, Joined: true})
+			// Others may have joined rows to those erased here.
+			if len(t.erasures) > 0 && committed.ChangedSince(storage.TimelineID(join.Timeline), missed.Since) {
+				if own, err = t.writes.Since(ctx, storage.Savepoint{}); err != nil {
+					return err
+				}
+				changes = append(changes, maintain.Changes{Snapshot: own, Commits: maintain.Commits{Until: storage.Erased}})
+			}
 		}
-		concerned, err := t.rejoin(ctx, join, committed, changes...)
+		concerned, err := t.rejoin(ctx, maintain.Rejoin{Stage: join, Committed: committed, Changes: changes})
 		if concerned && err == nil {
 			err = t.markJoined(ctx, join)
 		}
@@ -149,14 +202,19 @@ func (t *transaction) keepJoins(ctx context.Context, committed *storage.Snapshot
 	return nil
 }
 
-func (t *transaction) rejoin(ctx context.Context, join maintain.Stage, committed *storage.Snapshot, changes ...maintain.Changes) (bool, error) {
-	return t.operators().Rejoin(ctx, maintain.Rejoin{Stage: join, Committed: committed, Changes: changes, Erases: t.erases, Reserve: t.engine.store.Reserve})
+func (t *transaction) rejoin(ctx context.Context, round maintain.Rejoin) (bool, error) {
+	round.Reserve = t.engine.store.Reserve
+	return t.operators().Rejoin(ctx, round)
 }
 
 func (t *transaction) markJoined(ctx context.Context, join maintain.Stage) error {
 	mark, err := t.writes.Savepoint(ctx)
+	t.setJoinMark(join.Timeline, mark)
+	return err
+}
+
+func (t *transaction) setJoinMark(join catalog.ID, mark storage.Savepoint) {
 	marks := map[catalog.ID]storage.Savepoint{}
 	maps.Copy(marks, t.joins)
-	t.joins, marks[join.Timeline] = marks, mark
-	return err
+	t.joins, marks[join] = marks, mark
 }

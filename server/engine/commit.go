@@ -132,10 +132,8 @@ func (t *transaction) recheck(ctx context.Context) error {
 			continue
 		}
 		if w.removes {
-			if overtaken, err := maintain.Overtaken(ctx, t.writes, committed, relation.Timeline); err != nil {
+			if err := t.checkNotOvertaken(ctx, relation, committed); err != nil {
 				return err
-			} else if overtaken {
-				return errConcurrent("updated or deleted the same row of %q", relation.Name)
 			}
 		}
 		if relation.EventID() != catalog.NoColumn {
@@ -145,6 +143,14 @@ func (t *transaction) recheck(ctx context.Context) error {
 		}
 	}
 	return t.keepJoins(ctx, committed, maintain.Commits{})
+}
+
+func (t *transaction) checkNotOvertaken(ctx context.Context, relation *catalog.Relation, committed *storage.Snapshot) error {
+	overtaken, err := maintain.Overtaken(ctx, t.writes, committed, relation.Timeline)
+	if overtaken && err == nil {
+		return errConcurrent("updated or deleted the same row of %q", relation.Name)
+	}
+	return err
 }
 
 // withdrawRetries takes back the rows written after a savepoint that repeat an event, and returns their number.

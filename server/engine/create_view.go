@@ -27,7 +27,12 @@ type newView struct {
 	read *schema
 }
 
-func (s *session) createView(ctx context.Context, node *ast.CreateView, at moment) error {
+func (s *session) createView(ctx context.Context, node *ast.CreateView, at moment) (err error) {
+	if node.Materialized {
+		if at, err = s.holdFloors(ctx); err != nil {
+			return err
+		}
+	}
 	replacing := node.OrReplace && nameTaken(s.catalog(), node.Name.Name, 0)
 	if !replacing {
 		if create, err := s.claimName(node.Name, 0, node.IfNotExists); !create {
@@ -167,13 +172,18 @@ func (v *newView) add(current *schema) (*schema, error) {
 // buildView adds a materialized view and fills it, showing the progress to other sessions.
 func (s *session) buildView(ctx context.Context, view *newView, at moment) error {
 	progress := &system.Backfill{View: view.Relation, ProcessID: s.ProcessID(), StartedAt: at.now}
+	// A timeline that is yet to be filled is taken to get a row for each that it reads.
+	expected := map[catalog.ID]int64{}
 	for _, stage := range view.plan.Stages {
-		for _, feed := range stage.Feeds {
-			if s.schema().specs[stage.Timeline] == nil {
-				progress.Total += at.committed.Rows(storage.TimelineID(feed.From.Timeline))
-			}
+		if s.schema().specs[stage.Timeline] != nil {
+			continue
 		}
+		for _, input := range stage.Drivers() {
+			expected[stage.Timeline] += expected[input] + at.committed.Rows(storage.TimelineID(input))
+		}
+		progress.Total += expected[stage.Timeline]
 	}
+	s.warnOfDropped(view)
 	timeline := storage.TimelineID(view.Timeline)
 	progress.Total += at.committed.Rows(timeline)
 	defer s.engine.showBackfill(progress)()

@@ -88,7 +88,7 @@ func (s *session) dropAll(ctx context.Context, doomed []*catalog.Relation, at mo
 		if relation.Kind == catalog.Stream {
 			snapshot, err := s.transaction.writes.Over(ctx, at.committed)
 			if err == nil {
-				err = s.eraseRejected(ctx, snapshot, relation, nil)
+				err = s.transaction.eraseRejected(ctx, snapshot, relation, nil)
 			}
 			if err != nil {
 				return err

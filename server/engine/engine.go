@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lookbackdb/lookback/catalog"
@@ -42,14 +43,17 @@ type Engine struct {
 	schemaGate sync.RWMutex
 	locks      lockTable
 	observed
+	// exposed says that the server listens beyond loopback.
+	exposed    bool
 	connectors supervisor
 	// open ends when the engine closes.
 	open context.Context
 
-	// expiring is held to raise floors.
-	expiring   sync.Mutex
-	stop       context.CancelFunc
-	background sync.WaitGroup
+	// expiring is held to raise floors, and to add to floorHolders. No floor rises while there are any.
+	expiring     sync.Mutex
+	floorHolders atomic.Int64
+	stop         context.CancelFunc
+	background   sync.WaitGroup
 }
 
 // Open opens or creates the database in a folder.

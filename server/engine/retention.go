@@ -41,13 +41,40 @@ func (e *Engine) expire(ctx context.Context, thorough bool) error {
 	e.expiring.Lock()
 	defer e.expiring.Unlock()
 	for _, relation := range schemaOf(e.store.Latest()).catalog.Relations() {
-		if relation.Options.Retention != 0 {
+		if relation.Options.Retention != 0 && e.floorHolders.Load() == 0 {
 			if err := e.raiseFloor(ctx, relation.ID, thorough); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// holdFloors keeps every floor where it is until the transaction ends, and returns a moment
+// that has them. It is for work that a rise would undo: building a view, and erasing.
+func (s *session) holdFloors(ctx context.Context) (moment, error) {
+	if t, e := &s.transaction, s.engine; !t.holdsFloors {
+		e.expiring.Lock()
+		e.floorHolders.Add(1)
+		e.expiring.Unlock()
+		t.holdsFloors = true
+	}
+	return s.startStatement(ctx)
+}
+
+func (t *transaction) releaseFloors() {
+	if t.holdsFloors {
+		t.engine.floorHolders.Add(-1)
+		t.holdsFloors = false
+	}
+}
+
+// warnOfDropped says that a new view's running aggregates lack rows that were given up before it was made.
+func (s *session) warnOfDropped(view *newView) {
+	if history := view.plan.Lineage.History(s.catalog()); history.ExpiredAt != 0 && (maintain.View{View: view.plan}).Carries() {
+		s.warn(types.Errorf(types.Warning, "the running aggregates of %q start at %s", view.Name, types.AppendTimestamp(nil, history.Floor, s.Zone(), ' ')).
+			WithDetail("Retention dropped the earlier rows before this view could keep their share."))
+	}
 }
 
 func (e *Engine) raiseFloor(ctx context.Context, id catalog.ID, thorough bool) error {
@@ -71,14 +98,8 @@ func (e *Engine) raiseFloor(ctx context.Context, id catalog.ID, thorough bool) e
 	if err := t.catchUp(ctx, committed); err != nil {
 		return err
 	}
-	raise := editUnderSameViews(current, stream, func(r *catalog.Relation) { r.History.Floor, r.History.ExpiredAt = floor, now })
-	err := t.change(ctx, func(s *schema) (*schema, error) {
-		if r := s.catalog.ByID(id); r != nil && r.History != stream.History {
-			return nil, errConcurrent("erased rows of stream %q", r.Name)
-		}
-		return raise(s)
-	}, maintain.Backfill{Committed: committed})
-	if err != nil {
+	raise := changeHistory(current, stream, func(h *catalog.History) { h.Floor, h.ExpiredAt = floor, now })
+	if err := t.change(ctx, raise, maintain.Backfill{Committed: committed}); err != nil {
 		return err
 	}
 	return t.commit(ctx)

@@ -73,7 +73,9 @@ func (s *schema) addView(name string, view *plan.View) (err error) {
 	}
 	s.graph.Add(maintain.View{Name: name, View: view})
 	for _, stage := range view.Stages {
-		s.addTimeline(stage.Timeline, stage.Lineage)
+		if s.addTimeline(stage.Timeline, stage.Lineage); stage.Join != nil {
+			s.addTimeline(plan.RewritesOf(stage.Timeline), plan.Lineage{})
+		}
 	}
 	if a := view.Aggregation; a != nil {
 		spec := s.specs[view.Timeline]
@@ -82,28 +84,6 @@ func (s *schema) addView(name string, view *plan.View) (err error) {
 		}
 	}
 	return err
-}
-
-// fillersOf returns what the rows from before each ADD COLUMN read there.
-func fillersOf(relation *catalog.Relation) ([]*types.Vector, error) {
-	if !slices.ContainsFunc(relation.Values, func(v catalog.Value) bool { return v.Added }) {
-		return nil, nil
-	}
-	fillers := make([]*types.Vector, len(relation.Values))
-	for i, value := range relation.Values {
-		if !value.Added {
-			continue
-		}
-		one := types.NewVector(value.Type)
-		if value.Missing == nil {
-			one.AppendNull()
-		} else if err := types.BinaryParser(value.Type)(one, *value.Missing, time.UTC); err != nil {
-			return nil, err
-		}
-		fillers[i] = types.NewVector(value.Type)
-		fillers[i].AppendRepeat(one, 0, types.BatchRows)
-	}
-	return fillers, nil
 }
 
 // with returns the schema with relations added, or put in place of those with the same IDs.

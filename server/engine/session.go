@@ -16,6 +16,7 @@ type session struct {
 	engine         *Engine
 	client         pgwire.Client
 	user, database string
+	access
 
 	transaction transaction
 	block       block
@@ -93,6 +94,10 @@ func (s *session) startStatement(ctx context.Context) (moment, error) {
 		return moment{}, errInFailedTransaction()
 	}
 	committed, now := s.engine.store.Read()
+	s.refreshRights(committed)
+	if s.transaction.ahead > now {
+		committed, now = s.engine.store.ReadFrom(s.transaction.ahead)
+	}
 	if b := &s.block; b.repeatable {
 		if b.snapshot == nil {
 			b.snapshot = committed

@@ -20,6 +20,10 @@ type transaction struct {
 	writes *storage.Txn
 	// compiled is kept from one transaction to the next while the schema stays the same.
 	compiled *maintain.Operators
+	// holdsFloors says that the transaction counts in Engine.floorHolders.
+	holdsFloors bool
+	// discreet keeps the values of other streams out of the errors of joins.
+	discreet bool
 	progress
 }
 
@@ -36,9 +40,10 @@ type progress struct {
 
 	written []written
 	// joins has, for each join that the writes concern, the writes that it is level with.
-	joins map[catalog.ID]storage.Savepoint
-	// erases says that an ERASE has run.
-	erases bool
+	joins    map[catalog.ID]storage.Savepoint
+	erasures []erasure
+	// ahead is the latest event written here that moves the clock, if any was later than its statement.
+	ahead int64
 	// quiet lists timelines whose rows were checked for a definition, and so must not change before the commit.
 	quiet []catalog.ID
 	locks lockSet
@@ -96,7 +101,21 @@ func (t *transaction) noteWrite(id catalog.ID, removes bool) {
 	}
 }
 
+// noteAhead lets a writer whose clock is slightly fast read its own events before it commits.
+func (t *transaction) noteAhead(times []int64, now int64) {
+	if slices.Max(times) <= now {
+		return
+	}
+	horizon := t.engine.store.Horizon()
+	for _, at := range times {
+		if at <= horizon {
+			t.ahead = max(t.ahead, at)
+		}
+	}
+}
+
 func (t *transaction) rollback() {
+	t.releaseFloors()
 	t.writes.Rollback()
 	t.progress = progress{written: t.written[:0]}
 }
