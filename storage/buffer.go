@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/sql/types/radix"
 	"github.com/lookbackdb/lookback/storage/codec"
 )
 
@@ -23,11 +24,11 @@ type buffer struct {
 
 	// order lists the rows as sorted. sortedKeys[i] has those up to keyEnds[i].
 	order      []int32
-	sortedKeys []sortItem
+	sortedKeys []radix.Item
 	keyEnds    []int32
 	// nextRow and nextKey are where the next page starts.
 	nextRow, nextKey int
-	items, scratch   []sortItem
+	items, scratch   []radix.Item
 	positions        []int32
 }
 
@@ -109,7 +110,7 @@ func (b *buffer) sort() {
 	}
 	var start int32
 	for i, key := range b.sortedKeys {
-		b.positions[key.id], start = start, start+b.positions[key.id]
+		b.positions[key.ID], start = start, start+b.positions[key.ID]
 		b.keyEnds[i] = start
 	}
 	for row, number := range b.keyNumbers {
@@ -131,25 +132,25 @@ func (b *buffer) sort() {
 func (b *buffer) sortByTime(rows []int32) {
 	b.items, b.scratch = resized(b.items, len(rows)), resized(b.scratch, len(rows))
 	for i, row := range rows {
-		b.items[i].id = row
+		b.items[i].ID = row
 	}
 	b.sortFrom(timeColumn, b.items, b.scratch)
 	for i, item := range b.items {
-		rows[i] = item.id
+		rows[i] = item.ID
 	}
 }
 
 // sortFrom sorts by one column of the rows' identity, and any that tie by the next.
-func (b *buffer) sortFrom(column int, items, scratch []sortItem) {
+func (b *buffer) sortFrom(column int, items, scratch []radix.Item) {
 	values := b.columns[column].Ints
 	if column > variantColumn || len(values) == 0 {
 		return
 	}
 	for i, item := range items {
-		items[i].rank = signedRank(values[item.id])
+		items[i].Rank = radix.SignedRank(values[item.ID])
 	}
-	radixSort(items, scratch)
-	eachTie(items, func(lo, hi int) { b.sortFrom(column+1, items[lo:hi], scratch[lo:hi]) })
+	radix.Sort(items, scratch)
+	radix.EachTie(items, func(lo, hi int) { b.sortFrom(column+1, items[lo:hi], scratch[lo:hi]) })
 }
 
 func (b *buffer) columnCount() int { return len(b.columns) }
@@ -159,7 +160,7 @@ func (b *buffer) fill(p *Page) (more bool, err error) {
 	rows = rows[:b.fitting(rows)]
 	end := b.nextRow + len(rows)
 	for row := b.nextRow; row < end; {
-		p.addKey(b.keys.Values.Bytes(int(b.sortedKeys[b.nextKey].id)), row-b.nextRow)
+		p.addKey(b.keys.Values.Bytes(int(b.sortedKeys[b.nextKey].ID)), row-b.nextRow)
 		if row = int(b.keyEnds[b.nextKey]); row <= end {
 			b.nextKey++
 		}

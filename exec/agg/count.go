@@ -11,6 +11,7 @@ const countRowsKey = "count(*)"
 func newCount(c *call) (Func, error) {
 	f := Func{
 		StateKey: countRowsKey,
+		TileRows: smallTileRows,
 		NewState: func() State { return &countState{allRows: len(c.Args) == 0} },
 		Finish: func(state State, _ int64, out *types.Vector) error {
 			out.AppendInt(state.(*countState).count)
@@ -18,7 +19,7 @@ func newCount(c *call) (Func, error) {
 		},
 	}
 	if len(c.Args) != 0 {
-		f.StateKey, f.TileRows = "count(x)", smallTileRows
+		f.StateKey = "count(x)"
 	}
 	return f, nil
 }

@@ -121,8 +121,8 @@ func TestCountOfRowsNeedsNoRows(t *testing.T) {
 	c := aggtest.MustBuild(t, "count", new(agg.Rows))
 	state := c.NewState()
 	state.Add(nil, 0, 7)
-	if got := c.Result(state); got != "7" || !agg.CountsRows(c.Func) || c.TileRows != 0 {
-		t.Errorf("count(*) gave %s, with CountsRows %t and TileRows %d", got, agg.CountsRows(c.Func), c.TileRows)
+	if got := c.Result(state); got != "7" || !agg.CountsRows(c.Func) {
+		t.Errorf("count(*) gave %s, with CountsRows %t", got, agg.CountsRows(c.Func))
 	}
 	if agg.CountsRows(aggtest.MustBuild(t, "count", aggtest.Rows(aggtest.Column(t, aggtest.Type(t, "int4")))).Func) {
 		t.Error("count(x) is taken for count(*)")

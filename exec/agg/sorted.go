@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/sql/types/radix"
 )
 
 // sortedState keeps every float, as its floatRank. Changes wait until it is read, and then cost
@@ -41,8 +42,8 @@ func appendRanks(dst []int64, v *types.Vector, lo, hi int) []int64 {
 
 // settle applies the changes and returns the ranks in order.
 func (s *sortedState) settle() []int64 {
-	slices.Sort(s.entering)
-	slices.Sort(s.leaving)
+	radix.Ints(s.entering)
+	radix.Ints(s.leaving)
 	s.sorted = deleteSorted(insertSorted(s.sorted, s.entering), s.leaving)
 	s.entering, s.leaving = s.entering[:0], s.leaving[:0]
 	return s.sorted

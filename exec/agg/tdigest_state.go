@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"unsafe"
+
+	"github.com/lookbackdb/lookback/sql/types/radix"
 )
 
 // exactDigestRows is the most rows that a digest holds without loss.
@@ -65,7 +67,7 @@ func (s *digestState) took(count int) {
 
 // settle moves the pending ranks among the centroids, with no loss.
 func (s *digestState) settle() digest {
-	slices.Sort(s.pending)
+	radix.Ints(s.pending)
 	s.incoming = s.incoming[:0]
 	for _, rank := range s.pending {
 		s.incoming = append(s.incoming, centroid{mean: rank, rows: 1})

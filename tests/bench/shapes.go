@@ -22,6 +22,9 @@ type shape struct {
 const (
 	smallKey = "user_id = 'u20000'"
 	largeKey = "user_id = 'large'"
+
+	pastLookup = "SELECT * FROM v AS OF TIMESTAMP $1 WHERE "
+	liveLookup = "SELECT * FROM v WHERE "
 )
 
 func view(name, query string) string { return "CREATE MATERIALIZED VIEW " + name + " AS " + query }
@@ -70,7 +73,7 @@ func (shapesSuite) Run(b *bench) error {
 		return err
 	}
 	fmt.Printf("%d events; the large key has about %d.\n\n", 2*b.Events, b.Events)
-	fmt.Print("| view | load, M events/s | small key, µs | large key, µs | large / small | scan, ms |\n|---|--:|--:|--:|--:|--:|\n")
+	fmt.Print("| view | load, M events/s | small key, µs | large key, µs | large / small | large key live, µs | scan, ms |\n|---|--:|--:|--:|--:|--:|--:|\n")
 	for _, s := range allShapes() {
 		if b.wants(s.name) {
 			if err := b.timeShape(w, s); err != nil {
@@ -100,13 +103,19 @@ func (b *bench) timeShape(w *workload, s shape) error {
 		if condition == "" {
 			continue
 		}
-		micros[i], err = b.profiled(server, s.name+" "+condition, func() (float64, error) { return b.lookupMicros(server.url, w, condition) })
+		micros[i], err = b.profiled(server, s.name+" "+condition, func() (float64, error) { return b.lookupMicros(server.url, w, pastLookup+condition) })
 		if cells[2+i] = fmt.Sprintf("%.0f", micros[i]); err != nil {
 			return err
 		}
 	}
 	if micros[0] > 0 && micros[1] > 0 {
 		cells[4] = fmt.Sprintf("%.1f", micros[1]/micros[0])
+	}
+	if cells = append(cells, ""); s.large != "" {
+		live, err := b.lookupMicros(server.url, w, liveLookup+s.large)
+		if cells[5] = fmt.Sprintf("%.0f", live); err != nil {
+			return err
+		}
 	}
 	scan, err := b.profiled(server, s.name+" scan", func() (float64, error) { return b.seconds(server.url, `\copy v TO '/dev/null' BINARY`) })
 	if err != nil {
@@ -116,8 +125,8 @@ func (b *bench) timeShape(w *workload, s shape) error {
 	return server.remove()
 }
 
-// lookupMicros returns the mean round trip of one connection. Each read is as of another moment in the last hour, so none repeats.
-func (b *bench) lookupMicros(url string, w *workload, condition string) (float64, error) {
+// lookupMicros returns the mean round trip of one connection. A parameter is another moment in the last hour each time.
+func (b *bench) lookupMicros(url string, w *workload, query string) (float64, error) {
 	conn, err := pgx.Connect(b.ctx, url)
 	if err != nil {
 		return 0, err
@@ -126,7 +135,7 @@ func (b *bench) lookupMicros(url string, w *workload, condition string) (float64
 	random := rand.New(rand.NewPCG(5, 6))
 	lookUp := func() error {
 		at := w.end.Add(-time.Duration(random.Int64N(int64(time.Hour))))
-		_, err := conn.Exec(b.ctx, "SELECT * FROM v AS OF TIMESTAMP $1 WHERE "+condition, at)
+		_, err := conn.Exec(b.ctx, query, []any{at}[:strings.Count(query, "$1")]...)
 		return err
 	}
 	err = lookUp()
