@@ -22,6 +22,8 @@ type join struct {
 	nearest      *nearest
 	left, right  *joinSide
 	build, probe *joinSide // nil until chosen
+	// rightFirst says that the right side passes its keys to the left.
+	rightFirst bool
 
 	// stable, if set, is a side whose table can serve each time that the join is opened.
 	stable *joinSide
@@ -118,6 +120,7 @@ func (q *state) newJoin(scope *eval.Scope, n *plan.Join) (Operator, error) {
 		j.nearest, err = newNearest(scope, n)
 	}
 	j.stable = j.stableSide(n)
+	_, j.rightFirst = n.Right.(*plan.PassKeys)
 	return splitLarge(j, output), err
 }
 
@@ -142,10 +145,14 @@ func (j *join) Open() error {
 	if j.reuse == tableKept {
 		return j.reopen()
 	}
-	if err := j.left.input.Open(); err != nil {
+	first, second := j.left, j.right
+	if j.rightFirst {
+		first, second = second, first
+	}
+	if err := first.input.Open(); err != nil {
 		return err
 	}
-	return j.right.input.Open()
+	return second.input.Open()
 }
 
 // chooseSides builds on the right, which keeps the left's order, unless the right is large and the

@@ -47,6 +47,10 @@ func (q *state) buildNode(scope *eval.Scope, node plan.Node) (Operator, error) {
 		return &readSystem{q: q, node: n}, nil
 	case *plan.ReadView:
 		return q.newReadView(scope, n)
+	case *plan.ViewJoin:
+		return q.newViewJoin(scope, n)
+	case *plan.PassKeys:
+		return q.newKeyPasser(scope, n)
 	case *plan.Values:
 		return newValues(scope, n)
 	case *plan.Filter:

@@ -45,6 +45,7 @@ type state struct {
 	// lasting lists what outlives the Close of its operator, until the execution ends.
 	lasting []releaser
 	rounds  map[*plan.Previous]*recursive
+	passed  map[*plan.PassKeys]*passedKeys
 	// repeating says that the node being built is opened once for each outer row or round.
 	repeating bool
 	profile   Profile // nil unless asked for
@@ -87,7 +88,7 @@ func newQuery(node plan.Node, profile Profile) (*Query, error) {
 }
 
 func (q *Query) buildRoot() error {
-	q.shared, q.rounds = nil, nil
+	q.shared, q.rounds, q.passed = nil, nil, nil
 	scope := eval.NewScope(&q.env, nil)
 	scope.Subquery = q.buildSubquery
 	root, err := q.build(scope, q.plan)
@@ -117,7 +118,7 @@ func (q *Query) Next(ctx context.Context) (batch *types.Batch, err error) {
 	if !q.running || q.ended {
 		return nil, nil
 	}
-	q.workspace.Context = ctx
+	q.workspace.Context, q.env.Context = ctx, ctx
 	if err = q.interrupted(); err == nil && !q.opened {
 		q.opened = true
 		err = q.root.Open()
@@ -147,9 +148,9 @@ func (q *Query) Close() {
 	q.held.Release()
 	q.lasting, q.heldBytes = q.lasting[:0], 0
 	if q.workspace.Grown || q.env.Grown {
-		q.root, q.shared, q.lasting, q.rounds = nil, nil, nil, nil
+		q.root, q.shared, q.lasting, q.rounds, q.passed = nil, nil, nil, nil, nil
 		q.workspace.Grown, q.env.Grown = false, false
 	}
-	q.Execution, q.env.Params, q.workspace.Context = Execution{}, nil, nil
+	q.Execution, q.env.Params, q.workspace.Context, q.env.Context = Execution{}, nil, nil, nil
 	q.running, q.opened, q.ended = false, false, false
 }

@@ -21,10 +21,13 @@ type readRows struct {
 	view    *types.Batch
 }
 
+// Passed keys are worth seeking while there is one for every rowsPerSeek rows, or they are few.
+const rowsPerSeek, fewKeys = 256, 64
+
 func (q *state) newReadRows(scope *eval.Scope, n *plan.ReadRows) (Operator, error) {
 	a, err := q.newAccess(scope, &n.Access, n.Relation.Name)
 	r := &readRows{access: a, batcher: timeline.NewBatcher(n.Source), view: newBatch(n.Output())}
-	r.scan = storage.Scan{Timeline: storage.TimelineID(n.Source.Timeline), Columns: r.batcher.Values, OneKey: len(n.Keys) > 0}
+	r.scan = storage.Scan{Timeline: storage.TimelineID(n.Source.Timeline), Columns: r.batcher.Values}
 	return splitLarge(r, n.Output()), err
 }
 
@@ -32,6 +35,12 @@ func (r *readRows) Open() error {
 	if err := r.evaluate(math.MaxInt64); err != nil {
 		return err
 	}
+	if r.parts > len(r.Keys) && int64(r.wanted.Len()) > fewKeys+r.q.Snapshot.Rows(r.scan.Timeline)/rowsPerSeek {
+		r.parts = 0
+		r.wanted.Reset()
+		r.wanted.AppendBytes(nil)
+	}
+	r.scan.OneKey = r.parts > 0
 	r.nextKey, r.scan.KnownAt, r.scan.Earliest, r.scan.Latest = 0, r.knownAt, r.Past.Floor, r.asOf
 	for i, bound := range r.Bounds {
 		if time := timeOrNever(r.bounds[i], 0); bound.Upper {

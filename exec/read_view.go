@@ -87,7 +87,7 @@ func (r *readView) step() (more bool, err error) {
 		if r.inPrefix = r.inPrefix && bytes.HasPrefix(key, r.wanted.Bytes(r.next-1)); r.inPrefix && err == nil {
 			err = r.enterKey()
 		}
-	case len(r.Keys) < len(r.view.Groups):
+	case r.parts < len(r.view.Groups):
 		err = r.reader.From(r.wanted.Bytes(r.next))
 		r.next, r.inPrefix = r.next+1, true
 	case r.cached != nil && r.q.Cache != nil:

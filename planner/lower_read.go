@@ -42,11 +42,11 @@ func readOf(c *catalog.Catalog, views Views, scan *plan.Scan) plan.Node {
 	case r.System && r.Timeline == 0:
 		return &plan.ReadSystem{Scan: *scan}
 	case !r.Aggregates:
-		access.Past = PastOf(c, lineageOf(views, r), nil)
+		access.Past = pastOf(c, lineageOf(views, r), nil)
 		return &plan.ReadRows{Relation: r, Source: sourceOf(scan), Access: access}
 	}
 	read := viewRead(views, scan)
-	read.Access, read.Past = access, PastOf(c, lineageOf(views, r), read.Aggregation)
+	read.Access, read.Past = access, pastOf(c, lineageOf(views, r), read.Aggregation)
 	return read
 }
 
@@ -60,8 +60,8 @@ func viewRead(views Views, scan *plan.Scan) *plan.ReadView {
 	return &plan.ReadView{Relation: scan.Relation, Columns: scan.Columns, Aggregation: whole.Yielding(outputs)}
 }
 
-// PastOf works out how far back some rows can be read, as they are or, unless a is nil, aggregated.
-func PastOf(c *catalog.Catalog, lineage plan.Lineage, a *plan.Aggregation) plan.Past {
+// pastOf works out how far back some rows can be read, as they are or, unless a is nil, aggregated.
+func pastOf(c *catalog.Catalog, lineage plan.Lineage, a *plan.Aggregation) plan.Past {
 	history := lineage.History(c)
 	past := plan.Past{Floor: history.Floor, Earliest: history.Floor, KnownSince: math.MinInt64, Joins: lineage.Joins}
 	if len(lineage.Joins) == 0 {
@@ -73,15 +73,7 @@ func PastOf(c *catalog.Catalog, lineage plan.Lineage, a *plan.Aggregation) plan.
 	if a.Carry != nil {
 		past.KnownSince = history.ExpiredAt
 	}
-	windows := []plan.Window{a.Rows}
-	for _, call := range a.Calls {
-		windows = append(windows, call.Window)
-	}
-	for _, w := range windows {
-		if past.Earliest = max(past.Earliest, plan.Before(past.Floor, -w.Newest)); w.Oldest != math.MaxInt64 {
-			past.Earliest = max(past.Earliest, plan.Before(past.Floor, -w.Oldest))
-		}
-	}
+	past.Earliest = plan.Before(past.Floor, -a.Reach())
 	return past
 }
 

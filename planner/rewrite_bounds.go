@@ -34,6 +34,21 @@ func carryBounds(n plan.Node, pending, known, others []plan.Expr) []plan.Expr {
 	return found[:min(len(found), maxCarried)]
 }
 
+// mergedKeyBounds restates the bounds on the columns that FULL JOIN ... USING merges for one side's keys.
+func mergedKeyBounds(n *plan.Join, conditions, keys []plan.Expr) []plan.Expr {
+	search := boundSearch{inside: newColumnSet(n.Output()...)}
+	for _, condition := range conditions[:min(len(conditions), maxCarried)] {
+		for _, operand := range plan.Operands(condition) {
+			for i, key := range keys {
+				if search.other = key; isRepeatable(key) && isMergedKey(operand, n, i) {
+					search.inConditions([]plan.Expr{condition}, operand)
+				}
+			}
+		}
+	}
+	return search.found
+}
+
 // boundSearch looks for the comparisons of a key with values from outside one side of a join.
 type boundSearch struct {
 	inside columnSet

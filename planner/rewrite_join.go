@@ -108,6 +108,9 @@ func (p *filterPusher) pushIntoJoin(n *plan.Join, conditions []plan.Expr) plan.N
 		}
 	}
 
+	if n.Kind == plan.FullJoin {
+		left, right = mergedKeyBounds(n, above, n.LeftKeys), mergedKeyBounds(n, above, n.RightKeys)
+	}
 	if !keepsLeft {
 		left = append(left, carryBounds(n.Right, right, n.RightKeys, n.LeftKeys)...)
 	}

@@ -90,6 +90,12 @@ func (p *columnPruner) dropOutputs(n plan.Node) {
 			}
 		}
 		n.Columns, n.Exprs = neededOf(p, n.Columns, n.Columns), neededOf(p, n.Columns, n.Exprs)
+	case *plan.ViewJoin:
+		read := n.Read
+		read.Aggregation = read.Aggregation.Yielding(neededOf(p, read.Columns, read.Aggregation.Finish.Outputs))
+		if read.Columns = neededOf(p, read.Columns, read.Columns); !p.needed[n.Found] {
+			n.Found = nil
+		}
 	case *plan.Values:
 		if kept := neededOf(p, n.Columns, n.Columns); len(kept) < len(n.Columns) {
 			for i, row := range n.Rows {

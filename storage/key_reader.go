@@ -38,6 +38,15 @@ func piecesOf(pieces []Piece, runs []*run, knownAt int64) []Piece {
 	return pieces
 }
 
+// KnowAt changes the commit as known at which the next Seek reads.
+func (k *KeyReader) KnowAt(knownAt int64) {
+	for _, pieces := range [...][]Piece{k.runs, k.tombstones} {
+		for i := range pieces {
+			pieces[i].knownAt = knownAt
+		}
+	}
+}
+
 // Close lets go of the snapshot, so that an idle reader keeps no disk space in use.
 func (k *KeyReader) Close() {
 	for _, pieces := range [...][]Piece{k.runs, k.tombstones} {

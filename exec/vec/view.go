@@ -113,3 +113,22 @@ func Nulls(view *types.Vector, t types.Type, n int) {
 	clear(view.Floats)
 	clear(view.Spans)
 }
+
+// SetNulls makes the given rows of a view NULL.
+func SetNulls(view *types.Vector, rows []int32) {
+	if len(rows) > 0 && len(view.Nulls) == 0 {
+		view.Nulls = Filled(view.Nulls, view.Len(), false)
+	}
+	for _, row := range rows {
+		view.Nulls[row] = true
+	}
+	zero(view.Ints, rows)
+	zero(view.Floats, rows)
+	zero(view.Spans, rows)
+}
+
+func zero[T any](values []T, rows []int32) {
+	for i := 0; i < len(rows) && len(values) > 0; i++ {
+		values[rows[i]] = *new(T)
+	}
+}

@@ -38,6 +38,9 @@ func (a *Access) details() []string {
 	if keys != nil {
 		lines = append(lines, "Key: "+strings.Join(keys, ", "))
 	}
+	if a.Passed != nil {
+		lines = append(lines, "Only the keys passed, if they are few: "+FormatExpr(a.Passed.Key))
+	}
 	for _, bound := range a.Bounds {
 		if bound.Upper {
 			lines = append(lines, "Until: "+FormatExpr(bound.Time))

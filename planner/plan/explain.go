@@ -35,7 +35,11 @@ func (e *explainer) add(n Node, indent string) {
 	// Inputs are spelled first, so that stored columns keep their plain names.
 	line := len(e.lines)
 	e.lines = append(e.lines, "")
-	if leaf, ok := n.(Leaf); ok {
+	leaf, ok := n.(Leaf)
+	if join, isJoin := n.(*ViewJoin); isJoin {
+		leaf, ok = join.Read, true
+	}
+	if ok {
 		for _, detail := range leaf.Describe()[1:] {
 			e.lines = append(e.lines, indent+"  "+detail)
 		}
@@ -123,6 +127,10 @@ func (p *printer) node(n Node) string {
 		return "Expand " + join(n.Calls, ", ", p.call) + " AS " + p.columns(n.Output()[len(n.Input.Output()):])
 	case *Join:
 		return p.join(n)
+	case *ViewJoin:
+		return p.viewJoin(n)
+	case *PassKeys:
+		return "Pass keys " + p.expr(n.Key)
 	case *Aggregate:
 		return "Aggregate" + clause(" ", join(n.Calls, ", ", func(call *AggregateCall) string {
 			return p.aggregate(call) + " AS " + p.column(call.Result)

@@ -57,7 +57,7 @@ func (r *references) addPlan(root Node) {
 			Walk(*slot, r.note)
 		}
 		switch n := n.(type) {
-		case *Filter, *Join, *Sort, *Limit, *Distinct, *SetOp:
+		case *Filter, *Join, *Sort, *Limit, *Distinct, *SetOp, *PassKeys:
 		case *Project:
 			for i, column := range n.Columns {
 				if n.Exprs[i] != column {

@@ -33,6 +33,10 @@ func InputSlots(n Node) []*Node {
 		return []*Node{&n.Input}
 	case *Windows:
 		return []*Node{&n.Input}
+	case *ViewJoin:
+		return []*Node{&n.Input}
+	case *PassKeys:
+		return []*Node{&n.Input}
 	case *Shared:
 		return []*Node{&n.Query}
 	case *Join:
@@ -147,6 +151,10 @@ func ExprSlots(n Node) []*Expr {
 	case *Windows:
 		s.add(&n.Time)
 		s.addLists(n.Partition)
+	case *ViewJoin:
+		s.add(n.Read.Exprs()...)
+	case *PassKeys:
+		s.add(&n.Key)
 	case Leaf:
 		s.add(n.Exprs()...)
 	}

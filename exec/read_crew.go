@@ -1,0 +1,156 @@
+package exec
+
+import (
+	"runtime"
+	"runtime/debug"
+	"sync/atomic"
+
+	"github.com/lookbackdb/lookback/exec/spill"
+	"github.com/lookbackdb/lookback/sql/types"
+)
+
+// task is a stretch of a read, with a reader and buffers of its own. It touches nothing else of the query.
+type task interface {
+	// run computes the next rows, or nil if this step found none, and says whether more remain.
+	// The rows are borrowed until the next call. It gives up soon after halt returns an error.
+	run(halt func() error) (batch *types.Batch, more bool, err error)
+	// size estimates the memory held.
+	size() int
+	close()
+}
+
+// maxCrew bounds the tasks of one operator, past which the goroutine that feeds them cannot keep up.
+const maxCrew = 32
+
+// crew runs tasks on all cores and yields their rows in the order that they were handed out. A goroutine lives
+// for one run, and a task runs again only once its rows have been read, so a slow reader holds everything back.
+type crew[T task] struct {
+	q       *state
+	newTask func() (T, error)
+	// assign gives a task the next stretch, if there is one.
+	assign func(T) (bool, error)
+
+	// queue holds the members that have a stretch, the oldest first. If lent, the rows last yielded are the first one's.
+	queue, idle []*member[T]
+	lent, ended bool
+	claim       spill.Claim
+	stopped     atomic.Bool
+}
+
+type member[T task] struct {
+	task    T
+	running bool
+	done    chan struct{}
+	batch   *types.Batch
+	more    bool
+	err     error
+	// bytes is the task's size after its last run. Only the query's goroutine uses it.
+	bytes int
+}
+
+func (c *crew[T]) next() (*types.Batch, error) {
+	for {
+		if c.lent {
+			if first := c.queue[0]; first.more {
+				c.start(first)
+			} else {
+				c.queue, c.idle = append(c.queue[:0], c.queue[1:]...), append(c.idle, first)
+			}
+			c.lent = false
+		}
+		if err := c.fill(); err != nil || len(c.queue) == 0 {
+			return nil, err
+		}
+		first := c.queue[0]
+		select {
+		case <-first.done:
+		case <-c.q.workspace.Context.Done():
+			return nil, c.q.interrupted()
+		}
+		first.running, c.lent = false, true
+		if first.err != nil {
+			return nil, first.err
+		}
+		if first.bytes = first.task.size(); first.batch != nil {
+			return first.batch, nil
+		}
+	}
+}
+
+// fill hands out enough stretches to keep the cores busy while one is being read, as far as memory allows.
+func (c *crew[T]) fill() error {
+	for !c.ended && len(c.queue) < min(2*runtime.GOMAXPROCS(0)+1, maxCrew) {
+		if !c.claim.Try(c.bytesWithOneMore()) && len(c.queue) > 0 {
+			c.dismissIdle()
+			return nil
+		}
+		if len(c.idle) == 0 {
+			t, err := c.newTask()
+			if err != nil {
+				return err
+			}
+			c.idle = append(c.idle, &member[T]{task: t, done: make(chan struct{}, 1)})
+		}
+		m := c.idle[len(c.idle)-1]
+		assigned, err := c.assign(m.task)
+		if c.ended = !assigned; c.ended || err != nil {
+			return err
+		}
+		c.queue, c.idle, m.bytes = append(c.queue, m), c.idle[:len(c.idle)-1], m.task.size()
+		c.start(m)
+	}
+	return nil
+}
+
+// bytesWithOneMore takes each task to grow as large as the largest.
+func (c *crew[T]) bytesWithOneMore() int {
+	largest := 0
+	for _, members := range [...][]*member[T]{c.queue, c.idle} {
+		for _, m := range members {
+			largest = max(largest, m.bytes)
+		}
+	}
+	return largest * (len(c.queue) + max(len(c.idle), 1))
+}
+
+func (c *crew[T]) start(m *member[T]) {
+	m.running = true
+	go func() {
+		defer func() {
+			if bug := recover(); bug != nil {
+				m.err = types.Errorf(types.InternalError, "internal error: %v", bug).WithDetail("%s", debug.Stack())
+			}
+			m.done <- struct{}{}
+		}()
+		m.batch, m.more, m.err = m.task.run(c.halt)
+	}()
+}
+
+func (c *crew[T]) halt() error {
+	if c.stopped.Load() {
+		return types.Errorf(types.QueryCanceled, "the read was closed")
+	}
+	return nil
+}
+
+func (c *crew[T]) dismissIdle() {
+	for _, m := range c.idle {
+		m.task.close()
+	}
+	c.idle = nil
+}
+
+// close returns once no goroutine is at work.
+func (c *crew[T]) close() {
+	c.stopped.Store(true)
+	for _, m := range c.queue {
+		if m.running {
+			<-m.done
+		}
+		m.task.close()
+	}
+	c.dismissIdle()
+	c.claim.Release()
+	c.queue, c.lent, c.ended = nil, false, false
+	c.stopped.Store(false)
+}
