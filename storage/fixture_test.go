@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"log/slog"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,7 +13,7 @@ import (
 	"github.com/lookbackdb/lookback/storage"
 )
 
-// schema is a list of timelines, each with tiles that count and sum column 0.
+// schema is a list of timelines, each with tiles that count and sum column 0, and then perhaps "@" and their floor.
 type schema string
 
 var sumTiles = &storage.TileSet{Name: storage.TileName{1}, NewTiler: func() (storage.Tiler, error) { return new(summer), nil }}
@@ -21,10 +23,25 @@ const oneTimeline = schema("\x01")
 func (s schema) Encoded() []byte { return []byte(s) }
 
 func (s schema) Timeline(id storage.TimelineID) *storage.Spec {
-	if !slices.Contains(s.Encoded(), byte(id)) {
+	timelines, floor, dropsOld := strings.Cut(string(s), "@")
+	if !slices.Contains([]byte(timelines), byte(id)) {
 		return nil
 	}
-	return &storage.Spec{TileSets: []*storage.TileSet{sumTiles}}
+	spec := &storage.Spec{TileSets: []*storage.TileSet{sumTiles}, Fillers: []storage.Filler{nil, fillNotes}, DropsOld: dropsOld}
+	spec.Floor, _ = strconv.ParseInt(floor, 10, 64)
+	return spec
+}
+
+func filledNote(value int64) string { return "was " + strconv.FormatInt(value, 10) }
+
+// fillNotes serves the rows that were written with no column 1.
+func fillNotes(p *storage.Page) (*types.Vector, error) {
+	values, err := p.Column(0)
+	notes := types.NewVector(types.Text)
+	for row := 0; err == nil && row < p.Len(); row++ {
+		notes.AppendString(filledNote(values.Ints[row]))
+	}
+	return notes, err
 }
 
 type summer struct{ count, sum, rowsRead int64 }
@@ -80,6 +97,7 @@ type event struct {
 	key                  string
 	time, arrival, value int64
 	note                 string
+	variant              int64
 }
 
 func rowsOf(events []event) *storage.Rows {
@@ -87,6 +105,9 @@ func rowsOf(events []event) *storage.Rows {
 	for _, e := range events {
 		rows.Keys.AppendString(e.key)
 		rows.Times, rows.Arrivals = append(rows.Times, e.time), append(rows.Arrivals, e.arrival)
+		if e.variant != 0 || len(rows.Variants) > 0 {
+			rows.Variants = append(append(rows.Variants, make([]int64, len(rows.Times)-1-len(rows.Variants))...), e.variant)
+		}
 		rows.Columns[0].AppendInt(e.value)
 		if e.note == "" {
 			rows.Columns[1].AppendNull()
@@ -97,21 +118,13 @@ func rowsOf(events []event) *storage.Rows {
 	return rows
 }
 
-func appendEvents(t *testing.T, events []event, chunk *storage.Chunk) []event {
+func eventOf(t *testing.T, rows *storage.Rows, row int) event {
 	t.Helper()
-	arrivals, err := chunk.Page.Arrivals()
-	must(t, err)
-	row := chunk.Lo
-	chunk.Page.EachKey(chunk.Lo, chunk.Hi, func(key []byte, rows int) {
-		for end := row + rows; row < end; row++ {
-			note := chunk.Columns[1].Bytes(row)
-			if chunk.Columns[1].IsNull(row) != (len(note) == 0) {
-				t.Fatalf("row %d has the wrong NULL flag", row)
-			}
-			events = append(events, event{string(key), chunk.Page.Times()[row], arrivals[row], chunk.Columns[0].Ints[row], string(note)})
-		}
-	})
-	return events
+	id, note := rows.ID(row), rows.Columns[1].Bytes(row)
+	if rows.Columns[1].IsNull(row) != (len(note) == 0) {
+		t.Fatalf("row %d has the wrong NULL flag", row)
+	}
+	return event{string(rows.Keys.Bytes(row)), id.Time, id.Arrival, rows.Columns[0].Ints[row], string(note), id.Variant}
 }
 
 func scan(t *testing.T, snapshot *storage.Snapshot, what storage.Scan) []event {
@@ -121,11 +134,13 @@ func scan(t *testing.T, snapshot *storage.Snapshot, what storage.Scan) []event {
 	must(t, scanner.Open(snapshot, &what))
 	var events []event
 	for {
-		chunk, err := scanner.Next()
-		if must(t, err); chunk == nil {
+		rows, err := scanner.NextRows()
+		if must(t, err); rows == nil {
 			return events
 		}
-		events = appendEvents(t, events, chunk)
+		for row := range rows.Times {
+			events = append(events, eventOf(t, rows, row))
+		}
 	}
 }
 

@@ -27,22 +27,26 @@ type history struct {
 	store   *storage.Store
 	rows    []remembered
 	commits []int64
+	// Nothing is read before floor.
+	floor int64
 }
 
 func byTimeline(a, b event) int {
-	return cmp.Or(strings.Compare(a.key, b.key), cmp.Compare(a.time, b.time), cmp.Compare(a.arrival, b.arrival))
+	return cmp.Or(strings.Compare(a.key, b.key), cmp.Compare(a.time, b.time), cmp.Compare(a.arrival, b.arrival), cmp.Compare(a.variant, b.variant))
 }
 
 func (h *history) where(keep func(remembered) bool) []event {
 	var events []event
 	for _, row := range h.rows {
-		if keep(row) {
+		if keep(row) && row.time >= h.floor {
 			events = append(events, row.event)
 		}
 	}
 	slices.SortFunc(events, byTimeline)
 	return events
 }
+
+func (h *history) belowFloor(e event) bool { return e.time < h.floor }
 
 func (h *history) key() string {
 	if h.random.IntN(8) == 0 {
@@ -52,31 +56,86 @@ func (h *history) key() string {
 }
 
 func (h *history) write(txn *storage.Txn) {
-	if h.random.IntN(5) == 0 {
-		var doomed []event
-		for i, oneIn := 0, 5+h.random.IntN(500); i < len(h.rows); i++ {
-			if row := &h.rows[i]; row.removed == 0 && h.random.IntN(oneIn) == 0 {
-				row.removed, doomed = storage.Uncommitted, append(doomed, row.event)
-			}
-		}
-		must(h.t, txn.Remove(h.t.Context(), 1, rowsOf(doomed)))
-		return
+	switch h.random.IntN(10) {
+	case 0:
+		h.remove(txn)
+	case 1:
+		h.correct(txn)
+	case 2:
+		h.erase(txn)
+	default:
+		h.add(txn)
 	}
+}
+
+func (h *history) remove(txn *storage.Txn) (doomed []event) {
+	for i, oneIn := 0, 5+h.random.IntN(500); i < len(h.rows); i++ {
+		if row := &h.rows[i]; row.removed == 0 && h.random.IntN(oneIn) == 0 {
+			row.removed, doomed = storage.Uncommitted, append(doomed, row.event)
+		}
+	}
+	must(h.t, txn.Remove(h.t.Context(), 1, rowsOf(doomed)))
+	return doomed
+}
+
+// correct puts variants in the places of some rows.
+func (h *history) correct(txn *storage.Txn) {
+	events, variant := h.remove(txn), h.store.Reserve(1)
+	for i := range events {
+		events[i].variant, events[i].value = variant, h.random.Int64N(1000)
+		h.rows = append(h.rows, remembered{event: events[i], added: storage.Uncommitted})
+	}
+	must(h.t, txn.Add(h.t.Context(), 1, rowsOf(events)))
+}
+
+// erase takes a key out of all history, with its removed rows.
+func (h *history) erase(txn *storage.Txn) {
+	key := h.key()
+	erased := rowsOf(h.where(func(r remembered) bool { return r.key == key }))
+	erased.Commits = slices.Repeat([]int64{storage.Erased}, len(erased.Times))
+	h.rows = slices.DeleteFunc(h.rows, func(r remembered) bool { return r.key == key })
+	must(h.t, txn.Remove(h.t.Context(), 1, erased))
+}
+
+func (h *history) schema() schema { return oneTimeline + schema(fmt.Sprint("@", h.floor)) }
+
+func (h *history) raiseFloor() {
+	h.floor += h.random.Int64N(timeSpan / 10)
+	setSchema(h.t, h.store, h.schema().Encoded()...)
+}
+
+// checkVacuumed proves that what was erased or is below the floor is gone.
+func (h *history) checkVacuumed() {
+	kept := h.where(func(r remembered) bool { return r.added != r.removed })
+	if stored := h.store.Latest().Rows(1); stored != int64(len(kept)) {
+		h.t.Fatalf("%d rows are stored after a vacuum, want %d", stored, len(kept))
+	}
+}
+
+func (h *history) add(txn *storage.Txn) {
+	narrow := h.random.IntN(4) == 0
 	events := make([]event, 1+h.random.IntN([]int{1, 5, 100, 2500}[h.random.IntN(4)]))
 	for i := range events {
 		note := []string{"", "a", "bb"}[h.random.IntN(3)]
 		if h.random.IntN(3000) == 0 {
 			note = strings.Repeat("wide", h.random.IntN(60_000)+1)
 		}
-		events[i] = event{h.key(), h.random.Int64N(timeSpan) - 100, h.store.Reserve(1), h.random.Int64N(1000), note}
+		events[i] = event{h.key(), h.random.Int64N(timeSpan) - 100, h.store.Reserve(1), h.random.Int64N(1000), note, 0}
+		if narrow {
+			events[i].note = filledNote(events[i].value)
+		}
 		h.rows = append(h.rows, remembered{event: events[i], added: storage.Uncommitted})
 	}
-	must(h.t, txn.Add(h.t.Context(), 1, rowsOf(events)))
+	rows := rowsOf(events)
+	if narrow {
+		rows.Columns = rows.Columns[:1]
+	}
+	must(h.t, txn.Add(h.t.Context(), 1, rows))
 }
 
 func (h *history) transaction() {
 	ctx, txn, before := h.t.Context(), h.store.NewTxn(), slices.Clone(h.rows)
-	txn.Schema = oneTimeline
+	txn.Schema = h.schema()
 	for range 1 + h.random.IntN(3) {
 		h.write(txn)
 		switch h.random.IntN(12) {
@@ -110,7 +169,7 @@ func (h *history) check(snapshot *storage.Snapshot, knownAt int64) {
 	t := h.t
 	want := h.where(func(r remembered) bool { return r.added <= knownAt && (r.removed == 0 || r.removed > knownAt) })
 	all := storage.Scan{Timeline: 1, KnownAt: knownAt, Earliest: math.MinInt64, Latest: math.MaxInt64}
-	if got := scan(t, snapshot, all); !slices.Equal(got, want) {
+	if got := slices.DeleteFunc(scan(t, snapshot, all), h.belowFloor); !slices.Equal(got, want) {
 		t.Fatalf("a scan gave %d rows that are not the %d expected", len(got), len(want))
 	}
 	byKey := map[string][]event{}
@@ -118,7 +177,7 @@ func (h *history) check(snapshot *storage.Snapshot, knownAt int64) {
 		byKey[e.key] = append(byKey[e.key], e)
 	}
 	checkWindow := func(key string, pieces []*storage.Piece) (from, to int64, inside []event) {
-		from = h.random.Int64N(timeSpan) - 300
+		from = max(h.random.Int64N(timeSpan)-300, h.floor-1)
 		to = from + h.random.Int64N(timeSpan)
 		var sum int64
 		for _, e := range byKey[key] {
@@ -159,18 +218,18 @@ func (h *history) check(snapshot *storage.Snapshot, knownAt int64) {
 
 func (h *history) checkChanges(since, until int64) {
 	var added, removed []event
-	commitOf := map[bool]map[int64]int64{false: {}, true: {}}
+	commitOf := map[bool]map[event]int64{false: {}, true: {}}
 	for _, row := range h.rows {
-		commitOf[false][row.arrival], commitOf[true][row.arrival] = row.added, row.removed
+		commitOf[false][row.event], commitOf[true][row.event] = row.added, row.removed
 	}
 	must(h.t, h.store.Latest().Changes(h.t.Context(), 1, []int{0, 1}, since, until, func(rows *storage.Rows, gone bool) error {
 		for i, arrival := range rows.Arrivals {
-			e := event{string(rows.Keys.Bytes(i)), rows.Times[i], arrival, rows.Columns[0].Ints[i], string(rows.Columns[1].Bytes(i))}
-			// A row that one commit added and removed was never seen, and a merge may have dropped it.
-			if commitOf[true][arrival] == commitOf[false][arrival] {
+			e := eventOf(h.t, rows, i)
+			// A row that was erased, or that one commit added and removed, is never seen, and a merge may have dropped it.
+			if commitOf[true][e] == commitOf[false][e] || h.belowFloor(e) {
 				continue
 			}
-			if rows.Commits[i] != commitOf[gone][arrival] {
+			if rows.Commits[i] != commitOf[gone][e] {
 				h.t.Fatalf("row %d has the wrong commit", arrival)
 			}
 			if gone {
@@ -193,7 +252,7 @@ func TestRandomHistoriesMatchAModel(t *testing.T) {
 		t.Run(fmt.Sprint(memory>>10, "KiB"), func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
-			h := &history{t: t, random: rand.New(rand.NewPCG(uint64(seed), 7)), store: open(t, dir, memory), commits: []int64{0}}
+			h := &history{t: t, random: rand.New(rand.NewPCG(uint64(seed), 7)), store: open(t, dir, memory), commits: []int64{storage.Erased}, floor: -200}
 			setSchema(t, h.store, 1)
 			for step := range 80 {
 				h.transaction()
@@ -202,12 +261,15 @@ func TestRandomHistoriesMatchAModel(t *testing.T) {
 					must(t, h.store.Checkpoint(t.Context()))
 				case 3:
 					must(t, h.store.Vacuum(t.Context()))
+					h.checkVacuumed()
 				case 4:
 					must(t, h.store.Close())
 					h.store = open(t, dir, memory)
 				case 5, 6:
 					must(t, h.store.Abandon())
 					h.store = open(t, dir, memory)
+				case 7:
+					h.raiseFloor()
 				}
 				if step%5 == 4 {
 					earlier := h.random.IntN(len(h.commits))

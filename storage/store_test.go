@@ -24,7 +24,7 @@ func load(t *testing.T, store *storage.Store, rows int, note func() string) {
 	for start := 0; start < rows; start += 1000 {
 		events := make([]event, 1000)
 		for i := range events {
-			events[i] = event{"busy", int64(start + i), store.Reserve(1), 1, note()}
+			events[i] = event{"busy", int64(start + i), store.Reserve(1), 1, note(), 0}
 		}
 		must(t, txn.Add(t.Context(), 1, rowsOf(events)))
 	}
@@ -73,7 +73,7 @@ func TestAReadAtATimeSeesExactlyTheCommitsUpToIt(t *testing.T) {
 			txn := store.NewTxn()
 			for i := range commits {
 				txn.Schema = oneTimeline
-				err := txn.Add(t.Context(), 1, rowsOf([]event{{"busy", int64(i), store.Reserve(1), 1, ""}}))
+				err := txn.Add(t.Context(), 1, rowsOf([]event{{"busy", int64(i), store.Reserve(1), 1, "", 0}}))
 				if err == nil {
 					err = txn.Commit(t.Context(), false)
 				}
