@@ -2,6 +2,7 @@ package storage
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 )
 
@@ -202,4 +203,17 @@ func EventBetween(pieces []*Piece, from, to int64, latest bool) (time int64, fou
 		}
 	}
 	return time, found, nil
+}
+
+// KeyAfter returns a greater key than the given one, about so many pages further on in a timeline's largest run, or nil.
+func (s *Snapshot) KeyAfter(id TimelineID, key []byte, pages int) []byte {
+	runs := s.runs(id)
+	if len(runs) == 0 {
+		return nil
+	}
+	largest := slices.MaxFunc(runs, func(a, b *run) int { return cmp.Compare(a.rows(), b.rows()) })
+	if _, last := largest.pagesOfKey(key); last+pages < len(largest.pages) {
+		return largest.firstKeys.Bytes(last + pages)
+	}
+	return nil
 }

@@ -1,15 +1,14 @@
 package maintain
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
-	"math"
 	"strings"
 	"time"
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/exec/timeline"
+	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
@@ -78,7 +77,7 @@ func (r *Retries) find(snapshot *storage.Snapshot, rows *storage.Rows, counts fu
 			continue
 		}
 		for _, values := range rows.Columns {
-			if !sameValue(values, row, values, int(r.firsts[number])) {
+			if !vec.Same(values, row, values, int(r.firsts[number])) {
 				return nil, r.conflict(row)
 			}
 		}
@@ -145,7 +144,7 @@ func (r *Retries) compare(p *storage.Page, stored, row int) error {
 		if err != nil {
 			return err
 		}
-		if !sameValue(values, stored, r.rows.Columns[column.Value], row) {
+		if !vec.Same(values, stored, r.rows.Columns[column.Value], row) {
 			return r.conflict(row)
 		}
 	}
@@ -170,18 +169,4 @@ func (r *Retries) conflict(row int) error {
 	return types.Errorf(types.UniqueViolation, "duplicate EVENT ID in stream %q with other contents", stream.Name).
 		WithDetail("Event (%s)=(%s) already exists.", strings.Join(names, ", "), strings.Join(values, ", ")).
 		WithHint("A retry must repeat every column. To correct an event, use UPDATE.")
-}
-
-// sameValue compares bits, and takes two NULLs for the same.
-func sameValue(a *types.Vector, i int, b *types.Vector, j int) bool {
-	switch {
-	case a.IsNull(i) || b.IsNull(j):
-		return a.IsNull(i) == b.IsNull(j)
-	case len(a.Ints) > 0:
-		return a.Ints[i] == b.Ints[j]
-	case len(a.Floats) > 0:
-		x, y := a.Floats[i], b.Floats[j]
-		return math.Float64bits(x) == math.Float64bits(y) || math.IsNaN(x) && math.IsNaN(y)
-	}
-	return bytes.Equal(a.Bytes(i), b.Bytes(j))
 }

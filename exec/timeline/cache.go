@@ -87,32 +87,6 @@ func (r *CachedReader) LookUp(cache *Cache, snapshot *storage.Snapshot, key []by
 
 func word(b []byte) int64 { return int64(binary.LittleEndian.Uint64(b)) }
 
-// unchangedUntil returns the last time before a row enters or leaves one of the windows just placed.
-func (r *CachedReader) unchangedUntil(exists bool) (int64, error) {
-	until, windows := int64(math.MaxInt64), r.windows
-	if !exists {
-		windows = windows[:1]
-	}
-	for _, w := range windows {
-		for i, p := range r.pieces {
-			rows := w.ranges[i]
-			if rows.lo < rows.hi && w.Oldest != math.MaxInt64 {
-				oldest, err := p.Time(rows.lo)
-				if until = min(until, plan.Before(oldest, -w.Oldest)); err != nil {
-					return 0, err
-				}
-			}
-			if rows.hi < p.Hi {
-				next, err := p.Time(rows.hi)
-				if until = min(until, plan.Before(next-1, -w.Newest)); err != nil {
-					return 0, err
-				}
-			}
-		}
-	}
-	return until, nil
-}
-
 func (r *CachedReader) makeEntry(commit, from, until int64, exists bool) {
 	e := r.entry[:0]
 	for _, x := range [...]int64{commit, from, until} {

@@ -30,41 +30,75 @@ func (s *Starts) Narrow(fixed *plan.FixedWindow, bound plan.Bound, time int64) {
 	}
 }
 
+// Span is one fixed window: the times from Start up to but not including End.
+type Span struct{ Start, End int64 }
+
 // AppendWindow adds the current key's next fixed window as of a time, if that has a
 // row, and moves starts past it. It returns false once no window remains.
+func (r *Reader) AppendWindow(now int64, starts *Starts) (more bool, err error) {
+	span, found, err := r.NextWindow(now, starts)
+	if found {
+		_, err = r.AppendSpan(now, span)
+	}
+	return found, err
+}
+
+// NextWindow finds the current key's next fixed window as of a time, and moves starts past it.
 //
 // Windows are found from the events, so empty ones cost nothing, and none is ever stored.
-func (r *Reader) AppendWindow(now int64, starts *Starts) (more bool, err error) {
-	first, found, err := storage.EventBetween(r.pieces, starts.First, now, false)
-	if !found || err != nil {
-		return false, err
-	}
-	fixed := r.view.Fixed
-	start, end := first, int64(0)
-	if fixed.Shape == plan.Session {
-		if end, err = r.sessionEnd(first, now); err != nil {
-			return false, err
+func (r *Reader) NextWindow(now int64, starts *Starts) (span Span, found bool, err error) {
+	for fixed := r.view.Fixed; ; {
+		first, found, err := storage.EventBetween(r.pieces, starts.First, now, false)
+		if !found || err != nil {
+			return span, false, err
+		}
+		if fixed.Shape != plan.Session {
+			span.Start = roundUp(max(starts.First, plan.Before(first, fixed.Size-1)), fixed.Slide)
+			span.End, starts.First = plan.Before(span.Start, -fixed.Size), plan.Before(span.Start, -fixed.Slide)
+			return span, span.Start <= starts.Last, nil
+		}
+		if span.Start = first; first > starts.Last {
+			return span, false, nil
+		}
+		if span.End, err = r.sessionEnd(first, now); err != nil {
+			return span, false, err
 		}
 		// A session this near the floor may have begun before it.
-		if starts.First = end; start < plan.Before(r.floor, -fixed.Size) {
-			return true, nil
+		if starts.First = span.End; first >= plan.Before(r.floor, -fixed.Size) {
+			return span, true, nil
 		}
-	} else {
-		start = roundUp(max(starts.First, plan.Before(first, fixed.Size-1)), fixed.Slide)
-		end, starts.First = plan.Before(start, -fixed.Size), plan.Before(start, -fixed.Slide)
 	}
-	if start > starts.Last {
-		return false, nil
-	}
-	appended, err := r.appendWithin(now, start, min(now, end-1))
+}
+
+// AppendSpan adds the current key's row for a fixed window as of a time, and says whether it has one.
+func (r *Reader) AppendSpan(now int64, span Span) (bool, error) {
+	appended, err := r.appendWithin(now, span.Start, min(now, span.End-1))
 	if appended {
 		r.appended++
-		appendIfUsed(r.start, start)
-		appendIfUsed(r.end, end)
-		appendIfUsed(r.time, end)
+		appendIfUsed(r.start, span.Start)
+		appendIfUsed(r.end, span.End)
+		appendIfUsed(r.time, span.End)
 		appendIfUsed(r.arrival, r.appended)
 	}
-	return true, err
+	return appended, err
+}
+
+// StartsAround returns the current key's fixed windows that events from one time to another could
+// bear on. Its bounds depend only on earlier events, so they hold with and without those.
+func (r *Reader) StartsAround(earliest, latest int64) (Starts, error) {
+	size := r.view.Fixed.Size
+	if r.view.Fixed.Shape != plan.Session {
+		return Starts{max(r.floor, plan.Before(earliest, size-1)), latest}, nil
+	}
+	starts := Starts{max(r.floor, earliest), plan.Before(latest, 1-size)}
+	for starts.First != math.MinInt64 {
+		earlier, found, err := storage.EventBetween(r.pieces, max(r.floor, plan.Before(starts.First, size-1)), starts.First-1, false)
+		if !found || err != nil {
+			return starts, err
+		}
+		starts.First = earlier
+	}
+	return starts, nil
 }
 
 // roundUp returns the least multiple of step that is not below x.

@@ -30,7 +30,7 @@ type Reader struct {
 	pieces     []*storage.Piece
 	allVisible bool
 	// ends holds each piece's first row after the time of the read.
-	ends []int64
+	ends boundary
 
 	// rows has the groups, the calls' results and then these, of which only the used are filled.
 	rows                           *types.Batch
@@ -41,9 +41,10 @@ type Reader struct {
 
 // result is one call's view of a state.
 type result struct {
-	state  agg.State
+	of     *windowState
 	finish func(agg.State, int64, *types.Vector) error
 	out    *types.Vector
+	decays bool
 }
 
 // NewReader returns a reader for one goroutine.
@@ -68,7 +69,7 @@ func NewReader(view *plan.Aggregation) (*Reader, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.results = append(r.results, result{state.state, f.Finish, vectorOf(call.Result)})
+		r.results = append(r.results, result{state, f.Finish, vectorOf(call.Result), call.Fn.Decays})
 	}
 	for _, group := range view.Groups {
 		if r.groups = append(r.groups, nil); types.KeyIsExact(group.T) {
@@ -120,10 +121,17 @@ func (r *Reader) Open(snapshot *storage.Snapshot, knownAt, floor int64) {
 	r.appended = 0
 }
 
+// KnowAt changes the commit as known at which the next Seek reads.
+func (r *Reader) KnowAt(knownAt int64) {
+	r.keys.KnowAt(knownAt)
+	r.carried.keys.KnowAt(knownAt)
+}
+
 // Close lets go of the snapshot.
 func (r *Reader) Close() {
 	r.keys.Close()
 	r.carried.keys.Close()
+	r.forgetEdges()
 }
 
 // Size estimates the memory of the states that grow with their windows.
@@ -173,6 +181,15 @@ func (r *Reader) moveTo(key []byte, pieces []*storage.Piece) {
 	for _, s := range r.states {
 		s.held = s.held[:0]
 	}
+	r.forgetEdges()
+}
+
+func (r *Reader) forgetEdges() {
+	r.ends.forget()
+	for _, w := range r.windows {
+		w.starts.forget()
+		w.ends.forget()
+	}
 }
 
 // alwaysHasRow reports whether the view has a row even over no events, as a global aggregate does.
@@ -183,13 +200,8 @@ func (r *Reader) Append(now int64) (bool, error) { return r.appendWithin(now, r.
 
 // appendWithin adds a row over the events from earliest to latest, which is at most now.
 func (r *Reader) appendWithin(now, earliest, latest int64) (bool, error) {
-	r.ends = r.ends[:0]
-	for _, p := range r.pieces {
-		end, err := p.After(latest)
-		if err != nil {
-			return false, err
-		}
-		r.ends = append(r.ends, end)
+	if err := r.placeEnds(latest); err != nil {
+		return false, err
 	}
 	for i, w := range r.windows {
 		if err := r.place(w, now, earliest, latest); err != nil {
@@ -206,8 +218,11 @@ func (r *Reader) appendWithin(now, earliest, latest int64) (bool, error) {
 			return false, err
 		}
 	}
-	for _, result := range r.results {
-		if err := result.finish(result.state, now, result.out); err != nil {
+	for i := range r.results {
+		result := &r.results[i]
+		if result.of.unchanged && !result.decays && r.rows.Len > 0 {
+			result.out.AppendRow(result.out, r.rows.Len-1)
+		} else if err := result.finish(result.of.state, now, result.out); err != nil {
 			return false, err
 		}
 	}
@@ -222,25 +237,30 @@ func (r *Reader) completeRow(now int64) {
 	r.rows.Len++
 }
 
+func (r *Reader) placeEnds(latest int64) error { return r.ends.move(r.pieces, latest) }
+
 // place finds a window's rows in each piece.
 func (r *Reader) place(w *window, now, earliest, latest int64) (err error) {
 	if w.Oldest != math.MaxInt64 {
 		earliest = max(earliest, plan.Before(now, w.Oldest))
 	}
-	newest := plan.Before(now, w.Newest)
+	ends := &r.ends
+	if newest := plan.Before(now, w.Newest); newest < latest {
+		ends, err = &w.ends, w.ends.move(r.pieces, newest)
+	}
+	bounded := earliest != math.MinInt64
+	if bounded && err == nil {
+		err = w.starts.move(r.pieces, earliest-1)
+	}
+	if err != nil {
+		return err
+	}
 	w.ranges, w.rows = w.ranges[:0], 0
 	for i, p := range r.pieces {
-		rows := rowRange{hi: r.ends[i]}
-		if newest < latest {
-			rows.hi, err = p.After(newest)
+		rows := rowRange{p.Lo, ends.edges[i].Row}
+		if bounded {
+			rows.lo = min(w.starts.edges[i].Row, rows.hi)
 		}
-		if err == nil {
-			rows.lo, err = p.From(earliest)
-		}
-		if err != nil {
-			return err
-		}
-		rows.lo = min(rows.lo, rows.hi)
 		w.ranges, w.rows = append(w.ranges, rows), w.rows+rows.hi-rows.lo
 	}
 	return nil

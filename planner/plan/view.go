@@ -82,6 +82,29 @@ type Aggregation struct {
 	Carry *Carry
 }
 
+// Reach returns how far before the time of a read the furthest edge of a rolling window lies.
+func (a *Aggregation) Reach() (reach int64) {
+	windows := []Window{a.Rows}
+	for _, call := range a.Calls {
+		windows = append(windows, call.Window)
+	}
+	for _, w := range windows {
+		if reach = max(reach, w.Newest); w.Oldest != math.MaxInt64 {
+			reach = max(reach, w.Oldest)
+		}
+	}
+	return reach
+}
+
+// Yielding returns the aggregation with other outputs, and only the calls that it then needs.
+func (a *Aggregation) Yielding(outputs []Expr) *Aggregation {
+	part := *a
+	part.Finish = Pipeline{Steps: a.Finish.Steps, Outputs: outputs}.Pruned()
+	used := part.Finish.Uses()
+	part.Calls = slices.DeleteFunc(slices.Clone(a.Calls), func(call *WindowedCall) bool { return !used[call.Result] })
+	return &part
+}
+
 // Carry holds the share that running aggregates have in rows which retention drops.
 // Each row of its timeline has a key of the view, and the encoded state of each call.
 type Carry struct {
