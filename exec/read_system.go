@@ -17,6 +17,7 @@ type readSystem struct {
 	q    *state
 	node *plan.ReadSystem
 	rows *types.Batch
+	sent int
 }
 
 func (r *readSystem) Open() error {
@@ -32,8 +33,15 @@ func (r *readSystem) Open() error {
 }
 
 func (r *readSystem) Next() (*types.Batch, error) {
-	defer r.Close()
-	return r.rows, nil
+	if r.rows == nil || r.sent == r.rows.Len {
+		return nil, nil
+	}
+	part := &types.Batch{Len: min(r.rows.Len-r.sent, types.BatchRows)}
+	for _, column := range r.rows.Columns {
+		part.Columns = append(part.Columns, new(column.Slice(r.sent, r.sent+part.Len)))
+	}
+	r.sent += part.Len
+	return part, nil
 }
 
-func (r *readSystem) Close() { r.rows = nil }
+func (r *readSystem) Close() { r.rows, r.sent = nil, 0 }

@@ -63,7 +63,7 @@ func (s *scope) bindByKind(node ast.Expr) (plan.Expr, error) {
 	case *ast.NamedArg:
 		return nil, types.Unsupported("a named argument")
 	case *ast.Field:
-		return nil, types.Unsupported("a field of a composite value")
+		return s.bindField(node)
 	}
 	return nil, types.Unsupported("a whole row as a value")
 }
@@ -183,7 +183,7 @@ func (s *scope) bindCollate(node *ast.Collate) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if kind := e.Type().Kind; kind != types.KindText && kind != types.KindVarchar && kind != types.KindUnknown {
+	if kind := e.Type().Kind; kind != types.KindText && kind != types.KindVarchar && kind != types.KindName && kind != types.KindUnknown {
 		return nil, types.Errorf(types.DatatypeMismatch, "collations are not supported by type %s", e.Type().Base())
 	}
 	if !slices.Contains(byteCollations, node.Collation) {

@@ -23,6 +23,8 @@ func (s *scope) bindTableFunction(node *ast.TableFunction) (*result, fromItem, e
 	name := node.Call.Name
 	if strings.Contains(name, "_array_elements") {
 		name = "value"
+	} else if name == "pg_get_keywords" {
+		name = "word"
 	} else if len(calls) == 1 {
 		name = cmp.Or(node.Alias.Name, name)
 	}

@@ -112,6 +112,8 @@ func (s *scope) ownName(node ast.Expr) string {
 		return node.Name
 	case *ast.Call:
 		return node.Name
+	case *ast.Field:
+		return node.Name
 	case *ast.Array:
 		return "array"
 	case *ast.Cast:

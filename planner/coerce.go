@@ -37,6 +37,9 @@ func canCoerce(from, to types.Type, how fn.Coercion) bool {
 
 // coerce returns e as exactly the type to, which an untyped literal or parameter takes as its own.
 func (s *scope) coerce(e plan.Expr, to types.Type, how fn.Coercion) (plan.Expr, error) {
+	if to.IsReference() && e.Type() == types.Unknown {
+		return s.lookUp(e, to)
+	}
 	switch unsettled := e.(type) {
 	case *parameter:
 		e = s.settleParam(unsettled, to)

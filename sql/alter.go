@@ -20,8 +20,15 @@ func (p *parser) objectKind() ast.ObjectKind {
 func (p *parser) cascade() bool { return !p.accept("restrict") && p.accept("cascade") }
 
 func (p *parser) drop(at ast.At) ast.Statement {
+	if p.atRole() {
+		p.advance()
+		return &ast.DropRole{At: at, IfExists: p.accept("if", "exists"), Names: p.idents()}
+	}
 	if p.accept("secret") {
 		return &ast.DropSecret{At: at, IfExists: p.accept("if", "exists"), Names: p.idents()}
+	}
+	if p.accept("index") {
+		return p.dropIndex(at)
 	}
 	node := &ast.Drop{At: at, Kind: p.objectKind()}
 	if node.Kind == "" {
@@ -48,6 +55,9 @@ func (p *parser) truncate(at ast.At) ast.Statement {
 }
 
 func (p *parser) alter(at ast.At) ast.Statement {
+	if p.atRole() {
+		return p.alterRole(at)
+	}
 	if p.tok.is("source", "sink") {
 		return p.alterConnector(at)
 	}

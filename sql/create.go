@@ -23,6 +23,10 @@ func (p *parser) create(at ast.At) ast.Statement {
 		return p.createSecret(at, orReplace)
 	case !temporary && !orReplace && p.tok.is("source", "sink"):
 		return p.createConnector(at)
+	case !temporary && !orReplace && p.atRole():
+		return p.createRole(at)
+	case !temporary && !orReplace && p.accept("index"):
+		return p.createIndex(at)
 	case p.accept("table"):
 		return p.createTable(at, temporary)
 	case !temporary && p.accept("stream"):

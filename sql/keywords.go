@@ -1,6 +1,10 @@
 package sql
 
-import "strings"
+import (
+	"maps"
+	"slices"
+	"strings"
+)
 
 // restriction says where a word cannot stand unquoted. Most of PostgreSQL's keywords, and all
 // of Lookback's own, have none.
@@ -49,6 +53,9 @@ var restrictions = func() map[string]restriction {
 	}
 	return table
 }()
+
+// Keywords returns, in order, the words that cannot be used everywhere as names.
+func Keywords() []string { return slices.Sorted(maps.Keys(restrictions)) }
 
 // QuoteIdent returns a name as SQL text, in quotes if it needs them, as quote_ident does.
 func QuoteIdent(name string) string {

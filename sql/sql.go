@@ -47,3 +47,22 @@ func ParseExpr(text string) (ast.Expr, error) {
 	}
 	return expr, nil
 }
+
+// ParseName reads a text that is the name of an object, which may have a schema's before it and may be any keyword.
+func ParseName(text string) (name ast.Name, err error) {
+	p := newParser(text)
+	if name.Schema, name.Name = p.qualify(p.pos(), p.dotted(p.name(notLabel))); !p.atEnd() || p.err != nil {
+		return name, types.Errorf(types.InvalidName, "invalid name syntax")
+	}
+	return name, nil
+}
+
+// ParseType reads a text that is the name of a type.
+func ParseType(text string) (ast.TypeName, error) {
+	p := newParser(text)
+	name := p.typeName()
+	if !p.atEnd() || p.err != nil {
+		return name, types.Errorf(types.SyntaxError, "invalid type name %q", text)
+	}
+	return name, nil
+}

@@ -10,7 +10,7 @@ import (
 func init() {
 	const all = "{=,<>,<,<=,>,>=}"
 	register(all+"({int2,int4,int8}, {int2,int4,int8})", comparison(equalInts, lessInts))
-	register(all+"($, $) for bool date timestamp timestamptz", comparison(equalInts, lessInts))
+	register(all+"($, $) for bool date timestamp timestamptz oid", comparison(equalInts, lessInts))
 	register(all+"({float4,float8}, {float4,float8})", comparison(equalFloats, lessFloats))
 	register(all+"($, $) for text uuid bytea", comparison(equalBytes, lessBytes))
 	register(all+"($, $) for numeric interval jsonb anyarray", stateful(func(sig *fn.Signature) factory {

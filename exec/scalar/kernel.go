@@ -2,6 +2,7 @@
 package scalar
 
 import (
+	"context"
 	"time"
 
 	"github.com/lookbackdb/lookback/sql/types"
@@ -12,6 +13,8 @@ type Env struct {
 	Zone *time.Location
 	// Session answers current_user, current_setting and their like. It is nil inside a materialized view.
 	Session Session
+	// Context ends when the query is cancelled. It is nil outside one.
+	Context context.Context
 }
 
 // Session is the connection that a query runs on.

@@ -44,6 +44,9 @@ func registerSet(keys string, f setFactory) {
 
 // New returns a kernel for a signature that sql/fn resolved.
 func New(sig *fn.Signature) (Kernel, error) {
+	if sig.Server {
+		return serverKernel(sig), nil
+	}
 	f, ok := kernels[sig.Overload]
 	if !ok {
 		return nil, types.Errorf(types.InternalError, "no kernel for %s", sig.Overload)
@@ -63,6 +66,9 @@ func New(sig *fn.Signature) (Kernel, error) {
 // NewSet returns a kernel for a signature that returns a set.
 func NewSet(sig *fn.Signature) (SetKernel, error) {
 	f, ok := setKernels[sig.Overload]
+	if sig.Server {
+		f, ok = serverSetKernel, true
+	}
 	if !ok {
 		return nil, types.Errorf(types.InternalError, "no set kernel for %s", sig.Overload)
 	}

@@ -34,10 +34,24 @@ func (s *session) define(ctx context.Context, node ast.Statement, at moment, par
 		result.tag, run = "CREATE "+strings.ToUpper(string(node.Kind)), func() error { return s.createConnector(ctx, node, at) }
 	case *ast.AlterConnector:
 		result.tag, run = "ALTER "+strings.ToUpper(string(node.Kind)), func() error { return s.alterConnector(ctx, node, at) }
+	case *ast.CreateIndex:
+		result.tag, run = "CREATE INDEX", func() error { return s.createIndex(node) }
+	case *ast.DropIndex:
+		result.tag, run = "DROP INDEX", s.noteNoIndexes
 	case *ast.Truncate:
 		result.tag, run = "TRUNCATE TABLE", func() error { return s.truncate(ctx, node, at) }
 	case *ast.Comment:
 		result.tag, run = "COMMENT", func() error { return s.comment(ctx, node, at) }
+	case *ast.CreateRole:
+		result.tag, run = "CREATE ROLE", func() error { return s.createRole(ctx, node, at) }
+	case *ast.AlterRole:
+		result.tag, run = "ALTER ROLE", func() error { return s.alterRole(ctx, node, at) }
+	case *ast.DropRole:
+		result.tag, run = "DROP ROLE", func() error { return s.dropRoles(ctx, node, at) }
+	case *ast.Grant:
+		result.tag, run = grantTag(node.Revoke), func() error { return s.grant(ctx, node, at) }
+	case *ast.GrantRole:
+		result.tag, run = grantTag(node.Revoke)+" ROLE", func() error { return s.grantRoles(ctx, node, at) }
 	case *ast.CreateSecret:
 		result.tag, run = "CREATE SECRET", func() error { return s.createSecret(ctx, node, at) }
 	case *ast.DropSecret:
@@ -82,7 +96,19 @@ func (s *session) claimName(name ast.Name, owner int64, ifNotExists bool) (bool,
 
 // resolveOwn returns a user's relation for a statement that changes it. An empty kind stands for any.
 func (s *session) resolveOwn(name ast.Name, kind catalog.Kind, version int) (*catalog.Relation, error) {
+	relation, err := s.resolveVisible(name, kind, version)
+	if err == nil && !s.rights.Superuser && relation.Owner == 0 {
+		return nil, types.Errorf(types.InsufficientPrivilege, "permission denied: only a superuser can change %s %s", relation.Kind, relation.Name)
+	}
+	return relation, err
+}
+
+// resolveVisible returns a user's relation on which the role has some privilege.
+func (s *session) resolveVisible(name ast.Name, kind catalog.Kind, version int) (*catalog.Relation, error) {
 	relation, err := planner.ResolveVersion(s.catalog(), name, version)
+	if err == nil {
+		err = s.checkPrivilege(relation, catalog.AllPrivileges)
+	}
 	switch {
 	case err != nil:
 		return nil, err
@@ -101,6 +127,9 @@ func checkColumns(relation *catalog.Relation) error {
 		return types.Errorf(types.TooManyColumns, "a relation can have at most %d columns", types.MaxColumns)
 	}
 	for i, column := range relation.Columns {
+		if !column.Type.Storable() && relation.Kind != catalog.View {
+			return types.Unsupported("a stored column of type " + column.Type.String()).WithHint("Cast it to text or oid.")
+		}
 		if relation.ColumnNamed(column.Name) != i {
 			return types.Errorf(types.DuplicateColumn, "column %q specified more than once", column.Name).WithHint("Give each column its own name.")
 		}

@@ -23,7 +23,8 @@ func (s *session) drop(ctx context.Context, node *ast.Drop, at moment) error {
 			return types.Errorf(types.UndefinedTable, "%s %q does not exist", kind, name.Name)
 		case err != nil:
 			return err
-		case relation.Kind != kind:
+		// Clients take a stream for a table.
+		case relation.Kind != kind && (kind != catalog.Table || relation.Kind != catalog.Stream):
 			return types.Errorf(types.WrongObjectType, "%q is not a %s", relation.Name, kind).
 				WithHint("Use DROP %s to remove a %s.", strings.ToUpper(string(relation.Kind)), relation.Kind)
 		case kind == catalog.MaterializedView && node.Version == 0:

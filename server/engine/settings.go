@@ -1,11 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -16,7 +19,8 @@ type settings struct {
 	values map[string]string
 
 	zone                        *time.Location
-	timeout                     time.Duration
+	timeout, idleTimeout        time.Duration
+	limitsAnyIdle               bool
 	readOnly, repeatable        bool
 	showsNotices, showsWarnings bool
 }
@@ -52,14 +56,17 @@ var knownSettings = []setting{
 		return onOff(s.readOnly), err
 	}},
 	{"extra_float_digits", "1", false, oneOf("1", "2", "3")},
-	{"idle_in_transaction_session_timeout", "0", false, only("0")},
+	{"idle_in_transaction_session_timeout", automatic, false, readIdleTimeout},
 	{"in_hot_standby", "off", true, nil},
 	{"integer_datetimes", "on", true, nil},
 	{"IntervalStyle", "postgres", true, only("postgres")},
 	{"is_superuser", "on", true, nil},
+	// Nothing is compiled just in time. asyncpg turns it off while it reads the catalog.
+	{"jit", "off", false, oneOf("off", "on")},
 	// Nothing waits for a lock, so no limit is ever reached.
 	{"lock_timeout", "0", false, anyValue},
 	{"max_identifier_length", "63", false, nil},
+	{"max_index_keys", "32", false, nil},
 	{"search_path", `"$user", public`, false, readSearchPath},
 	{"server_encoding", "UTF8", true, nil},
 	{"server_version", "17.0 (Lookback)", true, nil},
@@ -196,16 +203,39 @@ func readIsolation(value string) (string, error) {
 	return "", errInvalidValue
 }
 
-// readTimeout reads a length of time, in milliseconds if it has no unit.
-func readTimeout(s *settings, value string) (string, error) {
-	if _, err := strconv.ParseFloat(value, 64); err == nil && value != "0" {
-		value += "ms"
+func readTimeout(s *settings, value string) (spelled string, err error) {
+	s.timeout, spelled, err = readDuration(value)
+	return spelled, err
+}
+
+type timeUnit struct {
+	name   string
+	length time.Duration
+}
+
+var timeUnits = []timeUnit{
+	{"d", 24 * time.Hour}, {"h", time.Hour}, {"min", time.Minute}, {"s", time.Second}, {"ms", time.Millisecond}, {"us", time.Microsecond},
+}
+
+// readDuration reads a number and a unit, by default milliseconds. It spells the result in the largest unit that is exact.
+func readDuration(value string) (length time.Duration, spelled string, _ error) {
+	value = strings.TrimSpace(value)
+	digits := strings.TrimRightFunc(value, unicode.IsLetter)
+	unit := slices.IndexFunc(timeUnits, func(u timeUnit) bool { return u.name == cmp.Or(value[len(digits):], "ms") })
+	number, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	if err != nil || unit < 0 {
+		return 0, "", errInvalidValue
 	}
-	timeout, err := time.ParseDuration(strings.NewReplacer(" ", "", "min", "m").Replace(value))
-	if s.timeout = timeout; err != nil || timeout < 0 {
-		return "", errInvalidValue
+	switch milliseconds := math.RoundToEven(number * float64(timeUnits[unit].length) / float64(time.Millisecond)); {
+	case milliseconds < 0 || milliseconds > math.MaxInt32:
+		return 0, "", errInvalidValue
+	case milliseconds == 0:
+		return 0, "0", nil
+	default:
+		length = time.Duration(milliseconds) * time.Millisecond
 	}
-	return value, nil
+	exact := timeUnits[slices.IndexFunc(timeUnits, func(u timeUnit) bool { return length%u.length == 0 })]
+	return length, strconv.Itoa(int(length/exact.length)) + exact.name, nil
 }
 
 func readSwitch(value string) (bool, error) {

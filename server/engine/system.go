@@ -42,10 +42,11 @@ func (o *observed) showBackfill(b *system.Backfill) (done func()) {
 func (s *session) SystemRows(relation *catalog.Relation, snapshot *storage.Snapshot) (*types.Batch, error) {
 	e := s.engine
 	state := &system.State{Catalog: schemaOf(snapshot).catalog, Snapshot: snapshot, Counters: e.countersOf}
-	state.Rights = catalog.Rights{Superuser: true, Owner: s.owner}
+	state.Rights, state.Session = s.rights, s
+	state.Connections = s.client.Connections
 	state.Connector = e.connectors.statusOf
 	e.observed.mu.Lock()
 	state.Backfills = slices.Clone(e.backfills)
 	e.observed.mu.Unlock()
-	return system.Rows(relation, state), nil
+	return system.Rows(relation, state)
 }

@@ -8,14 +8,16 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
+func isTemporary(name ast.Name, declared bool) bool { return declared || name.Schema == "pg_temp" }
+
 // newTable returns nil if the table is not to be created. It is a timeline with no key and no time, so its rows stay in arrival order.
 func (s *session) newTable(name ast.Name, temporary, ifNotExists bool, options []ast.Option) (*catalog.Relation, error) {
 	table := &catalog.Relation{Name: name.Name, Kind: catalog.Table, Version: 1, Shape: catalog.Shape{Key: catalog.NoColumn, Time: catalog.NoColumn}}
-	if temporary || name.Schema == "pg_temp" {
+	if isTemporary(name, temporary) {
 		if s.owner == 0 {
 			s.owner, s.catalogOf = s.engine.store.Reserve(1), nil
 		}
-		table.Owner = s.owner
+		table.Owner, s.rights.Owner = s.owner, s.owner
 	}
 	if create, err := s.claimName(name, table.Owner, ifNotExists); !create {
 		return nil, err
@@ -63,9 +65,15 @@ func (s *session) createTableAs(ctx context.Context, node *ast.CreateTableAs, at
 	return err
 }
 
-// truncate gives each table a new timeline.
+// truncate gives each table a new timeline. Clients take a stream for a table, so it empties those too.
 func (s *session) truncate(ctx context.Context, node *ast.Truncate, at moment) error {
 	for _, name := range node.Names {
+		if r, err := s.resolveOwn(name, catalog.Stream, 0); r != nil && err == nil {
+			if err := s.deleteAll(ctx, name, at); err != nil {
+				return err
+			}
+			continue
+		}
 		table, err := s.resolveOwn(name, catalog.Table, 0)
 		if err != nil {
 			return err
@@ -76,6 +84,15 @@ func (s *session) truncate(ctx context.Context, node *ast.Truncate, at moment) e
 		}
 	}
 	return nil
+}
+
+// deleteAll empties a stream as DELETE does, so that its views follow and KNOWN AT still sees the rows.
+func (s *session) deleteAll(ctx context.Context, stream ast.Name, at moment) error {
+	p, err := s.planFor(&ast.Delete{At: stream.At, Table: &ast.Table{Name: stream}}, nil)
+	if err == nil {
+		_, err = p.execute(ctx, s, at, nil)
+	}
+	return err
 }
 
 func (s *session) dropTemporary(ctx context.Context) error {

@@ -3,6 +3,7 @@ package system
 
 import (
 	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/pgwire"
 	"github.com/lookbackdb/lookback/server/connector"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
@@ -16,7 +17,10 @@ type State struct {
 	Backfills []*Backfill
 	Connector func(*catalog.Relation) connector.Status
 	// Rights are the session's. Relations and Sees apply them.
-	Rights catalog.Rights
+	Rights  catalog.Rights
+	Session Session
+	// Connections lists every session.
+	Connections func() []pgwire.Connection
 }
 
 // table is a system relation and the way to compute its rows.
@@ -103,10 +107,13 @@ func Relations() []*catalog.Relation {
 			Shape: catalog.Shape{Columns: t.columns, Key: catalog.NoColumn, Time: catalog.NoColumn},
 		})
 	}
-	return relations
+	return append(relations, postgresRelations()...)
 }
 
 // Rows computes the rows of one of Relations that has no timeline.
-func Rows(relation *catalog.Relation, state *State) *types.Batch {
-	return tables[relation.ID-firstID-1].rows(state)
+func Rows(relation *catalog.Relation, state *State) (*types.Batch, error) {
+	if relation.ID >= firstPostgresID {
+		return postgresRows(relation, state)
+	}
+	return tables[relation.ID-firstID-1].rows(state), nil
 }

@@ -32,7 +32,9 @@ func categoryOf(t types.Type) category {
 		return boolCategory
 	case types.KindInt2, types.KindInt4, types.KindInt8, types.KindFloat4, types.KindFloat8, types.KindNumeric:
 		return numberCategory
-	case types.KindText, types.KindVarchar:
+	case types.KindOID, types.KindRegClass, types.KindRegType, types.KindRegProc, types.KindRegNamespace, types.KindRegRole:
+		return numberCategory
+	case types.KindText, types.KindVarchar, types.KindName, types.KindChar:
 		return stringCategory
 	case types.KindDate, types.KindTimestamp, types.KindTimestampTZ:
 		return datetimeCategory

@@ -18,6 +18,7 @@ type overload struct {
 	volatility Volatility
 	strict     bool
 	returnsSet bool
+	server     bool
 	// coercion and preserving describe a cast.
 	coercion   Coercion
 	preserving bool
@@ -80,12 +81,14 @@ func expandBraces(dst []string, line string) []string {
 	return dst
 }
 
-// Overloads returns the key of every scalar overload, sorted.
+// Overloads returns the key of every scalar overload that has a kernel, sorted.
 func Overloads() []string {
 	keys := []string{SameTypeCast, ToTextCast, FromTextCast, ElementsCast}
 	for _, overloads := range scalars {
 		for _, o := range overloads {
-			keys = append(keys, o.key)
+			if !o.server {
+				keys = append(keys, o.key)
+			}
 		}
 	}
 	slices.Sort(keys)
@@ -169,6 +172,6 @@ func (o *overload) param(i int) param { return o.params[min(i, len(o.params)-1)]
 func (o *overload) signature(args []types.Type, result types.Type) *Signature {
 	return &Signature{
 		Name: o.name, Args: args, Result: result, Overload: o.key,
-		Volatility: o.volatility, Strict: o.strict, ReturnsSet: o.returnsSet,
+		Volatility: o.volatility, Strict: o.strict, ReturnsSet: o.returnsSet, Server: o.server,
 	}
 }

@@ -35,7 +35,7 @@ func Resolve(name string, args []types.Type) (*Signature, error) {
 
 // absentFunctions are those of PostgreSQL that a query may well try, and that should not be mistaken for a typing error.
 var absentFunctions = []string{
-	"convert", "currval", "lastval", "nextval", "normalize", "parse_ident", "pg_sleep", "plainto_tsquery", "setseed",
+	"convert", "currval", "lastval", "nextval", "normalize", "parse_ident", "plainto_tsquery", "setseed",
 	"setval", "to_ascii", "to_number", "to_tsquery", "to_tsvector", "unistr",
 }
 

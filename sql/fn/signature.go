@@ -33,6 +33,8 @@ type Signature struct {
 	Overload string
 	// UTC says that the function takes UTC for the session's time zone.
 	UTC bool
+	// Server says that the function needs the definitions or the session, and has no kernel of its own.
+	Server bool
 }
 
 // InUTC returns the function as a materialized view calls it.

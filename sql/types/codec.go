@@ -32,6 +32,17 @@ var codecs = [...]struct {
 	KindInterval:    {parseInterval, receiveInterval, formatInterval, sendInterval},
 	KindJSON:        {parseJSON, parseJSON, formatRaw, formatRaw},
 	KindJSONB:       {parseJSONB, receiveJSONB, formatRaw, sendJSONB},
+
+	KindOID:          {parseOID, receiveOID, formatInteger, sendOID},
+	KindName:         {parseName, parseName, formatRaw, formatRaw},
+	KindChar:         {parseChar, parseChar, formatRaw, sendChar},
+	KindRegClass:     {parseOID, receiveOID, formatReference, sendOID},
+	KindRegType:      {parseOID, receiveOID, formatReference, sendOID},
+	KindRegProc:      {parseOID, receiveOID, formatReference, sendOID},
+	KindRegNamespace: {parseOID, receiveOID, formatReference, sendOID},
+	KindRegRole:      {parseOID, receiveOID, formatReference, sendOID},
+	KindVoid:         {parseVoid, parseVoid, formatRaw, formatRaw},
+	KindRecord:       {parseRecord, parseRecord, formatRaw, sendRecord},
 }
 
 // TextParser returns the parser of PostgreSQL's text form of t.

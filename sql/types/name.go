@@ -29,12 +29,23 @@ var kinds = [...]struct {
 	KindInterval:    {"interval", "interval", 1186, 1187, 16},
 	KindJSON:        {"json", "json", 114, 199, -1},
 	KindJSONB:       {"jsonb", "jsonb", 3802, 3807, -1},
+
+	KindOID:          {"oid", "oid", 26, 1028, 4},
+	KindName:         {"name", "name", 19, 1003, 64},
+	KindChar:         {`"char"`, "char", 18, 1002, 1},
+	KindRegClass:     {"regclass", "regclass", 2205, 2210, 4},
+	KindRegType:      {"regtype", "regtype", 2206, 2211, 4},
+	KindRegProc:      {"regproc", "regproc", 24, 1008, 4},
+	KindRegNamespace: {"regnamespace", "regnamespace", 4089, 4090, 4},
+	KindRegRole:      {"regrole", "regrole", 4096, 4097, 4},
+	KindVoid:         {"void", "void", 2278, 0, 4},
+	KindRecord:       {"record", "record", 2249, 2287, -1},
 }
 
-// Scalars returns every scalar type that a column may have.
+// Scalars returns every scalar type but those of PostgreSQL's catalog.
 func Scalars() []Type {
 	var all []Type
-	for kind := KindBool; int(kind) < len(kinds); kind++ {
+	for kind := KindBool; kind <= KindJSONB; kind++ {
 		all = append(all, Type{Kind: kind})
 	}
 	return all
@@ -89,9 +100,9 @@ func TypeByOID(oid uint32) (Type, bool) {
 	switch oid {
 	case 0, Unknown.OID():
 		return Unknown, true
-	case 18, 19, 1042: // "char", name, bpchar
+	case 1042: // bpchar
 		return Text, true
-	case 1002, 1003, 1014:
+	case 1014:
 		return ArrayOf(Text), true
 	}
 	for kind := KindBool; int(kind) < len(kinds); kind++ {
@@ -110,7 +121,7 @@ func TypeByName(name string, mods []int64, array bool) (Type, error) {
 		}
 	}
 	kind, ok := kindByName(name)
-	if !ok || kind == KindUnknown && array {
+	if !ok || (kind == KindUnknown || kind == KindVoid) && array {
 		return Unknown, errNoSuchType(name)
 	}
 	t := Type{Kind: kind, Array: array}
@@ -133,8 +144,6 @@ func kindByName(name string) (Kind, bool) {
 		return KindNumeric, true
 	case "char varying":
 		return KindVarchar, true
-	case "name":
-		return KindText, true
 	}
 	for kind := range kinds {
 		if name == kinds[kind].name || name == kinds[kind].internalName {
@@ -148,16 +157,16 @@ func kindByName(name string) (Kind, bool) {
 func errNoSuchType(name string) error {
 	unsupported := Unsupported("type " + name)
 	switch name {
-	case "bpchar", "char", "character":
+	case "bpchar", "character":
 		return Unsupported("type character").WithHint("Use text or varchar.")
-	case "serial", "serial2", "serial4", "serial8", "smallserial", "bigserial", "oid":
+	case "serial", "serial2", "serial4", "serial8", "smallserial", "bigserial":
 		return unsupported.WithHint("Use bigint.")
 	case "time", "timetz", "time without time zone", "time with time zone":
 		return unsupported.WithHint("Use timestamptz or interval.")
 	case "money":
 		return unsupported.WithHint("Use numeric.")
 	case "inet", "cidr", "macaddr", "macaddr8", "xml", "bit", "varbit", "bit varying", "tsvector", "tsquery", "jsonpath",
-		"point", "line", "lseg", "box", "path", "polygon", "circle", "record", "regclass", "regtype", "regproc",
+		"point", "line", "lseg", "box", "path", "polygon", "circle", "regprocedure", "regoper", "regoperator", "regconfig", "int2vector", "oidvector",
 		"int4range", "int8range", "numrange", "daterange", "tsrange", "tstzrange":
 		return unsupported
 	}

@@ -25,6 +25,16 @@ const (
 	KindInterval
 	KindJSON
 	KindJSONB
+	KindOID
+	KindName
+	KindChar
+	KindRegClass
+	KindRegType
+	KindRegProc
+	KindRegNamespace
+	KindRegRole
+	KindVoid
+	KindRecord
 )
 
 // Type is a scalar type or a one-dimensional array of one.
@@ -85,7 +95,7 @@ const (
 func (t Type) Layout() Layout {
 	const (
 		ints = 1<<KindBool | 1<<KindInt2 | 1<<KindInt4 | 1<<KindInt8 |
-			1<<KindDate | 1<<KindTimestamp | 1<<KindTimestampTZ
+			1<<KindDate | 1<<KindTimestamp | 1<<KindTimestampTZ | 1<<KindOID
 		floats = 1<<KindFloat4 | 1<<KindFloat8
 	)
 	switch bit := uint64(1) << t.Kind; {
