@@ -19,6 +19,9 @@ type task interface {
 	close()
 }
 
+// haltEvery is how many rows or keys are read between checks for cancellation.
+const haltEvery = 16
+
 // maxCrew bounds the tasks of one operator, past which the goroutine that feeds them cannot keep up.
 const maxCrew = 32
 

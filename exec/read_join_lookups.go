@@ -68,7 +68,6 @@ func (l *lookups) start(snapshot *storage.Snapshot, parts []*types.Vector) {
 }
 
 func (l *lookups) run(halt func() error) (batch *types.Batch, more bool, err error) {
-	const haltEvery = 8
 	l.reader.Clear()
 	lo := l.next
 	for l.matches = l.matches[:0]; l.next < l.left.Len && len(l.matches) < types.BatchRows && !l.reader.Full(); l.next++ {

@@ -19,6 +19,9 @@ type readView struct {
 	// most is how many rows are worth computing for the next batch.
 	most int
 
+	// until, if set, is the first key not to read.
+	until []byte
+
 	next int
 	// inPrefix says that keys under wanted[next-1] may remain, and inKey that windows of the current key may.
 	inPrefix, inKey bool
@@ -37,6 +40,10 @@ func (q *state) newReadView(scope *eval.Scope, n *plan.ReadView) (Operator, erro
 	r := &readView{access: a, view: n.Aggregation, reader: reader}
 	if err == nil && n.AsOf == nil && len(n.Keys) == len(n.Aggregation.Groups) {
 		r.cached = timeline.NewCachedReader(reader, n.Past.Floor)
+	}
+	// One reader must number the arrivals of a view's fixed windows.
+	if view := n.Aggregation; len(n.Keys) == 0 && len(view.Groups) > 0 && !view.Finish.Uses()[view.Arrival] {
+		return splitLarge(newViewScan(r), n.Columns), err
 	}
 	return splitLarge(r, n.Columns), err
 }
@@ -57,16 +64,7 @@ func (r *readView) limit(rows int64) { r.most = int(max(1, min(rows, types.Batch
 
 func (r *readView) Next() (*types.Batch, error) {
 	for r.inKey || r.inPrefix || r.next < r.wanted.Len() {
-		r.reader.Clear()
-		// Steps are counted as well as rows, so that a long stretch of keys with no row can be cancelled.
-		for steps, more := 0, true; more && steps < 4*types.BatchRows && r.reader.Len() < r.most && !r.reader.Full(); steps++ {
-			var err error
-			if more, err = r.step(); err != nil {
-				return nil, err
-			}
-		}
-		batch, _, err := r.reader.Finish()
-		if err != nil || batch.Len > 0 {
+		if batch, err := r.nextBatch(r.q.interrupted); batch != nil || err != nil {
 			return batch, err
 		}
 		if err := r.q.interrupted(); err != nil {
@@ -74,6 +72,23 @@ func (r *readView) Next() (*types.Batch, error) {
 		}
 	}
 	return nil, nil
+}
+
+// nextBatch returns nil if none of the rows that it computed passed HAVING.
+func (r *readView) nextBatch(halt func() error) (batch *types.Batch, err error) {
+	r.reader.Clear()
+	for steps, more := 1, true; more && r.reader.Len() < r.most && !r.reader.Full(); steps++ {
+		if more, err = r.step(); err == nil && steps%haltEvery == 0 {
+			err = halt()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if batch, _, err = r.reader.Finish(); err != nil || batch.Len == 0 {
+		return nil, err
+	}
+	return batch, nil
 }
 
 // step appends at most one row, and says whether there may be more.
@@ -84,7 +99,8 @@ func (r *readView) step() (more bool, err error) {
 	case r.inPrefix:
 		var key []byte
 		key, r.inPrefix, err = r.reader.NextKey()
-		if r.inPrefix = r.inPrefix && bytes.HasPrefix(key, r.wanted.Bytes(r.next-1)); r.inPrefix && err == nil {
+		r.inPrefix = r.inPrefix && bytes.HasPrefix(key, r.wanted.Bytes(r.next-1)) && (r.until == nil || bytes.Compare(key, r.until) < 0)
+		if r.inPrefix && err == nil {
 			err = r.enterKey()
 		}
 	case r.parts < len(r.view.Groups):

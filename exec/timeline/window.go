@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/lookbackdb/lookback/exec/agg"
 	"github.com/lookbackdb/lookback/planner/plan"
@@ -16,6 +17,30 @@ type window struct {
 	plan.Window
 	ranges []rowRange
 	rows   int64
+	// ends is used only by a window that ends before the time of the read.
+	starts, ends boundary
+}
+
+// boundary is the first row after one time in each piece of the current key.
+type boundary struct{ edges []storage.Edge }
+
+func (b *boundary) forget() {
+	clear(b.edges)
+	b.edges = b.edges[:0]
+}
+
+func (b *boundary) move(pieces []*storage.Piece, time int64) error {
+	if len(b.edges) == 0 {
+		b.edges = slices.Grow(b.edges, len(pieces))[:len(pieces)]
+	}
+	for i := range b.edges {
+		if edge := &b.edges[i]; !edge.Holds(time) {
+			if err := pieces[i].Move(edge, time); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // windowState is one aggregate state over one window. When the window moves forward
@@ -34,6 +59,8 @@ type windowState struct {
 	carriedAs int
 	// held is the rows in the state, or empty if they are another key's.
 	held []rowRange
+	// unchanged says that the last update found the same rows as the one before.
+	unchanged bool
 }
 
 // tiledRows is about what a window costs through tiles, in rows.
@@ -44,6 +71,9 @@ var errCannotRemove = errors.New("the state cannot let these rows go")
 // update makes the state that of its window's rows.
 func (s *windowState) update(pieces []*storage.Piece, allVisible bool) error {
 	ranges := s.window.ranges
+	if s.unchanged = len(s.held) > 0 && slices.Equal(s.held, ranges); s.unchanged {
+		return nil
+	}
 	if s.countsRows && allVisible {
 		s.state.Reset()
 		s.state.Add(nil, 0, int(s.window.rows))
