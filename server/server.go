@@ -14,6 +14,7 @@ import (
 
 	"github.com/lookbackdb/lookback/pgwire"
 	"github.com/lookbackdb/lookback/server/engine"
+	"github.com/lookbackdb/lookback/sql"
 )
 
 // DefaultMemory is the memory budget unless one is given.
@@ -22,14 +23,17 @@ const DefaultMemory = 1 << 30
 // Config says where and how to serve. Dir and Listen are required.
 type Config struct {
 	Dir string
-	// Listen is a loopback host and a port. Port 0 picks a free one.
+	// Listen is a host and a port. Port 0 picks a free one. A host beyond loopback needs a password.
 	Listen string
+	Access Access
 	// Pprof, unless empty, is where Go's profiles are served.
 	Pprof string
 	// Memory is the budget in bytes.
 	Memory int64
 	Clock  func() time.Time
 	Logger *slog.Logger
+	// Drivers adds kinds of source and sink to those that are built in.
+	Drivers []engine.Driver
 }
 
 // Server is a running database.
@@ -47,15 +51,34 @@ func Start(config Config) (*Server, error) {
 	if config.Clock == nil {
 		config.Clock = time.Now
 	}
-	listener, err := listenOnLoopback(config.Listen)
+	address, err := resolve(config.Listen)
 	if err != nil {
 		return nil, err
 	}
-	e, err := engine.Open(engine.Options{Dir: config.Dir, Memory: cmp.Or(config.Memory, DefaultMemory), Clock: config.Clock, Logger: logger, Drivers: drivers()})
+	access, exposed := &config.Access, isExposed(address)
+	wire, err := access.wireConfig(exposed, logger)
 	if err != nil {
-		return nil, errors.Join(err, listener.Close())
+		return nil, err
 	}
-	s := &Server{engine: e, wire: pgwire.NewServer(e, pgwire.Config{Logger: logger}), listener: listener, served: make(chan error, 1)}
+	e, err := engine.Open(engine.Options{
+		Dir: config.Dir, Memory: cmp.Or(config.Memory, DefaultMemory), Clock: config.Clock, Logger: logger, Drivers: append(drivers(), config.Drivers...),
+		Password: access.Password, ResetPassword: access.ResetPassword, Exposed: exposed, IdleTimeout: access.IdleTimeout,
+	})
+	if errors.Is(err, engine.ErrNoPassword) {
+		return nil, errNeedsPassword(config.Listen)
+	} else if err != nil {
+		return nil, err
+	}
+	// Only the store knows whether it has a password, so the address is bound last.
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	if exposed && !wire.RequireTLS {
+		logger.Warn("clients may send queries and rows unencrypted; give --tls-cert and --tls-key, or --tls required")
+	}
+	wire.Verifier, wire.Conceal = e.Verifier, sql.Conceal
+	s := &Server{engine: e, wire: pgwire.NewServer(e, wire), listener: listener, served: make(chan error, 1)}
 	go func() { s.served <- s.wire.Serve(listener) }()
 	if config.Pprof != "" {
 		if s.profiles, err = serveProfiles(config.Pprof); err != nil {
@@ -82,15 +105,22 @@ func serveProfiles(address string) (*http.Server, error) {
 // PprofAddr returns the host and port of the profiles, which must have been asked for.
 func (s *Server) PprofAddr() string { return s.profiles.Addr }
 
-// listenOnLoopback refuses any other address before binding it, since every user who connects is trusted.
-func listenOnLoopback(address string) (net.Listener, error) {
+func resolve(address string) (*net.TCPAddr, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on %q: %w", address, err)
 	}
-	if !resolved.IP.IsLoopback() {
-		return nil, fmt.Errorf("refusing to listen on %q: there are no passwords, so anyone who reached it could read and drop everything. "+
-			"Listen on 127.0.0.1, and connect from other machines through an SSH tunnel or a proxy that authenticates", address)
+	return resolved, nil
+}
+
+// listenOnLoopback is for what asks no password. It refuses any other address before binding it.
+func listenOnLoopback(address string) (net.Listener, error) {
+	resolved, err := resolve(address)
+	if err != nil {
+		return nil, err
+	}
+	if isExposed(resolved) {
+		return nil, fmt.Errorf("refusing to listen on %q: what is served there asks for no password. Listen on 127.0.0.1", address)
 	}
 	return net.ListenTCP("tcp", resolved)
 }

@@ -15,6 +15,7 @@ type Intake struct {
 	at      moment
 	writer  *rejectingWriter
 
+	progress         []byte
 	stored, rejected int64
 }
 
@@ -29,6 +30,9 @@ func (in *Intake) run(ctx context.Context, write func(*Intake) error) (err error
 	in.rejected = in.writer.rejected
 	return err
 }
+
+// SetProgress replaces the progress given to Commit, for a source that learns it only as it writes.
+func (in *Intake) SetProgress(progress []byte) { in.progress = progress }
 
 // AcceptLate turns off the stream's max_lateness for this commit, for a source that judges lateness itself.
 func (in *Intake) AcceptLate() { in.writer.rows.lateBefore = math.MinInt64 }

@@ -44,17 +44,22 @@ func (noClient) ProcessID() int32             { return 0 }
 func (noClient) Notice(string, *types.Error)  {}
 func (noClient) ReportSetting(string, string) {}
 
-func (e *Engine) newTask(w *worker, a *assignment) *Task {
+// newTaskSession returns a superuser's session for the server's own work.
+func (e *Engine) newTaskSession() *session {
 	s := &session{engine: e, client: noClient{}, transaction: e.newTransaction()}
 	// There are no parameters to be wrong.
 	s.initial, _ = startupSettings(nil)
 	s.endBlock(s.initial)
+	return s
+}
+
+func (e *Engine) newTask(w *worker, a *assignment) *Task {
 	e.connectors.mu.Lock()
 	defer e.connectors.mu.Unlock()
 	return &Task{
 		Connector: a.connector, Relation: a.relation, Options: connector.NewOptions(a.connector.Connector.Options, a.secrets),
 		Memory: e.connectors.memory / int64(max(1, len(e.connectors.workers))), Logger: e.logger.With(string(a.connector.Kind), a.connector.Name),
-		engine: e, session: s, worker: w, assignment: a, progress: a.connector.Connector.Initial,
+		engine: e, session: e.newTaskSession(), worker: w, assignment: a, progress: a.connector.Connector.Initial,
 	}
 }
 
@@ -105,7 +110,7 @@ func (t *Task) commitOnce(ctx context.Context, progress []byte, write func(*Inta
 	}
 	// This makes the commit fail if the connector has been paused or dropped by then.
 	s.transaction.noteWrite(t.Connector.ID, false)
-	intake := &Intake{session: s, stream: s.catalog().ByID(t.Relation.ID), at: at}
+	intake := &Intake{session: s, stream: s.catalog().ByID(t.Relation.ID), at: at, progress: progress}
 	if write != nil {
 		if err := intake.run(ctx, write); err != nil {
 			return err
@@ -119,13 +124,13 @@ func (t *Task) commitOnce(ctx context.Context, progress []byte, write func(*Inta
 			return err
 		}
 	}
-	if err := writes.Add(ctx, timeline, progressRow(progress, arrival)); err != nil {
+	if err := writes.Add(ctx, timeline, progressRow(intake.progress, arrival)); err != nil {
 		return err
 	}
 	if err := s.commit(ctx); err != nil {
 		return err
 	}
-	t.progress, t.arrival = bytes.Clone(progress), arrival
+	t.progress, t.arrival = bytes.Clone(intake.progress), arrival
 	t.count(intake.stored, intake.rejected)
 	return nil
 }

@@ -23,6 +23,15 @@ func CheckJSON(text []byte, asText bool) error {
 	return nil
 }
 
+// JSONValueLen returns the length of the JSON value that text starts with, or 0 if there is none. It does not check the encoding.
+func JSONValueLen(text []byte) int {
+	c := jsonChecker{rest: text}
+	if c.value(0) != nil {
+		return 0
+	}
+	return len(text) - len(c.rest)
+}
+
 type jsonChecker struct {
 	rest   []byte
 	asText bool

@@ -1,5 +1,7 @@
 package types
 
+import "time"
+
 // Every limit on input. Past one, a statement fails with a class 54 error.
 const (
 	// MaxMessageBytes bounds one protocol message, and so a statement's text, a set of
@@ -107,3 +109,28 @@ const (
 
 // MaxRejectedBytes is how much of a bad record lookback.rejected keeps, so that one refused for its size still fits there.
 const MaxRejectedBytes = 1 << 20
+
+// MaxPasswordBytes is far beyond any real password, and bounds the work of normalising one.
+const MaxPasswordBytes = 1024
+
+// Limits on a Kafka source.
+const (
+	// MaxSchemas bounds the schemas that a source keeps, and those that one refers to.
+	MaxSchemas = 1024
+	// MaxRecordBatchBytes bounds a batch of records once it is decompressed, which is done whole.
+	MaxRecordBatchBytes = 64 << 20
+)
+
+// Limits on the ERASEs and steps of retention that one sink or subscription has yet to pass. Each keeps a snapshot from being reclaimed.
+const (
+	MaxPendingRewrites = 10_000
+	MaxRewriteWait     = 10 * time.Minute
+)
+
+// Limits on the files that `lookback load` reads. A record may be as long as MaxMessageBytes.
+const (
+	// MaxFileColumns bounds the columns of a file, each of which has a cell in every record.
+	MaxFileColumns = 16384
+	// MaxZstdWindowBytes bounds the memory that a zstd file can claim. It is what `zstd --long` uses.
+	MaxZstdWindowBytes = 128 << 20
+)

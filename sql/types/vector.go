@@ -52,6 +52,12 @@ func (v *Vector) Resize(n int) {
 	}
 }
 
+// Truncate drops the rows from n on. The bytes that they had stay in Data until Reset.
+func (v *Vector) Truncate(n int) {
+	v.Nulls, v.Ints = v.Nulls[:min(n, len(v.Nulls))], v.Ints[:min(n, len(v.Ints))]
+	v.Floats, v.Spans = v.Floats[:min(n, len(v.Floats))], v.Spans[:min(n, len(v.Spans))]
+}
+
 // IsNull reports whether a row is NULL.
 func (v *Vector) IsNull(row int) bool { return len(v.Nulls) != 0 && v.Nulls[row] }
 

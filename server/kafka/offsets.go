@@ -1,0 +1,149 @@
+package kafka
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/lookbackdb/lookback/server/connector"
+	"github.com/lookbackdb/lookback/sql/types"
+)
+
+// offsets is a source's progress, which commits with its rows.
+type offsets struct {
+	// TopicID tells the topic from a later one of its name. It is zero before Kafka 2.8.
+	TopicID topicID
+	// Partitions is empty until the topic has been seen.
+	Partitions []position
+	// SkippedAt is the version of the source whose RESUME SKIP LOST has been carried out.
+	SkippedAt int `json:",omitzero"`
+}
+
+type topicID = [16]byte
+
+// position is how far one partition has been read.
+type position struct {
+	// Next is the offset to read. Epoch is the leader's epoch of the record before it, by which a broker can tell that its log was cut short.
+	Next  int64
+	Epoch int32
+	// Watermark is the latest event time so far, events from the future aside.
+	Watermark int64
+}
+
+func positionAt(offset int64) position {
+	return position{Next: offset, Epoch: -1, Watermark: math.MinInt64}
+}
+
+func (p position) offset() kgo.Offset { return kgo.NewOffset().At(p.Next).WithEpoch(p.Epoch) }
+
+// at returns the position of a partition. One that is new is read from its very start.
+func (o *offsets) at(partition int32) *position {
+	for len(o.Partitions) <= int(partition) {
+		o.Partitions = append(o.Partitions, positionAt(0))
+	}
+	return &o.Partitions[partition]
+}
+
+func (o offsets) clone() offsets {
+	o.Partitions = slices.Clone(o.Partitions)
+	return o
+}
+
+func (o offsets) encode() []byte {
+	// Numbers always encode.
+	encoded, _ := json.Marshal(o)
+	return encoded
+}
+
+// errLost stops a source that cannot go on without a gap.
+func errLost(format string, args ...any) error {
+	return connector.Permanent(types.Errorf(types.ObjectNotInPrerequisiteState, format, args...).
+		WithHint("ALTER SOURCE ... RESUME SKIP LOST goes on with the records that are left."))
+}
+
+func (o offsets) checkTopic(name string, id topicID) error {
+	if id != o.TopicID && id != (topicID{}) && o.TopicID != (topicID{}) {
+		return errLost("topic %q was deleted and created again, so the source's offsets mean nothing there", name)
+	}
+	return nil
+}
+
+type listOffsets func(*kadm.Client, context.Context, ...string) (kadm.ListedOffsets, error)
+
+// startingOffsets returns one end of every partition.
+func (e *endpoint) startingOffsets(ctx context.Context, client *kgo.Client, list listOffsets) (offsets, error) {
+	id, partitions, err := e.describeTopic(ctx, client)
+	if err != nil {
+		return offsets{}, err
+	}
+	listed, err := e.listOffsets(ctx, client, list)
+	if err != nil {
+		return offsets{}, err
+	}
+	start := offsets{TopicID: id}
+	for partition := range partitions {
+		offset, found := listed[partition]
+		if !found {
+			return offsets{}, fmt.Errorf("the brokers gave no offset for partition %d of topic %q", partition, e.topic)
+		}
+		*start.at(partition) = positionAt(offset)
+	}
+	return start, nil
+}
+
+// resume returns the committed offsets, once it has chosen any that are missing.
+func (s *source) resume(ctx context.Context, client *kgo.Client) (stored offsets, err error) {
+	if err := json.Unmarshal(s.task.Progress(), &stored); err != nil {
+		return stored, connector.Permanent(err)
+	}
+	definition := s.task.Connector
+	skips := definition.Connector.SkipsLost && stored.SkippedAt != definition.Version
+	if len(stored.Partitions) > 0 && !skips {
+		id, _, err := s.describeTopic(ctx, client)
+		if err != nil {
+			return stored, err
+		}
+		return stored, stored.checkTopic(s.topic, id)
+	}
+	start, err := s.startingOffsets(ctx, client, (*kadm.Client).ListStartOffsets)
+	if err == nil && len(stored.Partitions) > 0 && stored.checkTopic(s.topic, start.TopicID) == nil {
+		err = s.skipLost(ctx, client, stored, start)
+	}
+	if err != nil {
+		return stored, err
+	}
+	start.SkippedAt = definition.Version
+	return start, s.task.Commit(ctx, start.encode(), nil)
+}
+
+// skipLost moves each partition of start, from its earliest offset, as near to the stored one as its log allows.
+func (s *source) skipLost(ctx context.Context, client *kgo.Client, stored, start offsets) error {
+	ends, err := s.listOffsets(ctx, client, (*kadm.Client).ListEndOffsets)
+	if err != nil {
+		return err
+	}
+	epochs := kadm.OffsetForLeaderEpochRequest{}
+	for partition := range int32(len(start.Partitions)) {
+		if epoch := stored.at(partition).Epoch; epoch >= 0 {
+			epochs.Add(s.topic, partition, epoch)
+		}
+	}
+	// A broker that has no epochs cannot have reported a cut by them.
+	cuts, _ := kadm.NewClient(client).OffsetForLeaderEpoch(ctx, epochs)
+	for partition := range int32(len(start.Partitions)) {
+		old, next := stored.at(partition), start.at(partition)
+		kept := min(old.Next, ends[partition])
+		if cut, found := cuts[s.topic][partition]; found && cut.Err == nil && cut.EndOffset >= 0 {
+			kept = min(kept, cut.EndOffset)
+		}
+		if next.Next, next.Watermark = max(next.Next, kept), old.Watermark; next.Next != old.Next {
+			s.task.Logger.Warn("skipping lost records", "topic", s.topic, "partition", partition, "from", old.Next, "to", next.Next)
+		}
+	}
+	return nil
+}
