@@ -64,8 +64,12 @@ func inlineComputedView(ctx *Context, scan *plan.Scan) (plan.Node, error) {
 		if !ok {
 			return n
 		}
+		// A view that is joined as of each left row keeps that time.
+		if input.KnownAt = scan.KnownAt; input.AsOf != nil {
+			return input
+		}
 		// As a stream, a fixed-window view has only the windows that have ended.
-		input.AsOf, input.KnownAt = asOf, scan.KnownAt
+		input.AsOf = asOf
 		eventTime := input.Columns[slices.Index(input.Ordinals, plan.TimeOrdinal)]
 		return filtered(input, []plan.Expr{&plan.Call{Fn: ended, Args: []plan.Expr{eventTime, asOf}}})
 	})

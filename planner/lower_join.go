@@ -26,6 +26,8 @@ type joinLowering struct {
 	lineage             plan.Lineage
 	// afterJoin holds the columns that are used above the join.
 	afterJoin columnSet
+	// joined is the branch that starts from the joined rows.
+	joined *branch
 }
 
 const joinHint = "Use ASOF JOIN, a time bound such as c.ts BETWEEN t.ts - interval '1h' AND t.ts, or JOIN v AS OF TIMESTAMP t.ts."
@@ -37,6 +39,7 @@ func (v *viewLowering) lowerJoin(node *plan.Join) (*branch, error) {
 	l := joinLowering{viewLowering: v, node: node, sides: sidesOf(node), afterJoin: maps.Clone(v.mentioned), kept: &plan.KeptJoin{
 		Outer: node.Kind == plan.LeftJoin, Nearest: node.Nearest != nil, Reach: anyTime,
 	}}
+	l.joined = &branch{aliases: substitution{}}
 	// The joins below must supply what this one's conditions read.
 	for _, slot := range plan.ExprSlots(node) {
 		v.mentioned.add(plan.ColumnsOf(*slot)...)
@@ -50,13 +53,36 @@ func (v *viewLowering) lowerJoin(node *plan.Join) (*branch, error) {
 	return l.finish(), nil
 }
 
+// sideOf may return the rows of a fixed-window view. Those are not stored, so the whole view is then computed when it is read.
 func (l *joinLowering) sideOf(node plan.Node) ([]*branch, error) {
 	branches, err := l.branchesOf(node)
-	if err == nil && slices.ContainsFunc(branches, func(b *branch) bool { return b.aggregates() || b.windows != nil || !b.origin.stored }) {
-		return nil, notIncremental("a join to an aggregation or to fixed windows").
-			WithHint("Make a rolling or running view of it, and join that: JOIN v AS OF TIMESTAMP e.ts.")
+	if err == nil && node == l.node.Left && len(branches) == 1 {
+		l.liftWindows(branches[0])
+	}
+	if err == nil && slices.ContainsFunc(branches, func(b *branch) bool { return b.aggregates() || b.windows != nil }) {
+		return nil, notIncremental("a join to an aggregation, or one that depends on fixed windows").
+			WithHint("Make a view of it first. Join a fixed-window view as a stream, and any other with JOIN v AS OF TIMESTAMP e.ts.")
 	}
 	return branches, err
+}
+
+// liftWindows takes the left side's fixed windows after the join, if nothing up to there looks at them.
+func (l *joinLowering) liftWindows(left *branch) {
+	if left.windows == nil || left.windows.Shape == plan.Session {
+		return
+	}
+	reads := func(e plan.Expr) bool { return left.windowColumns().readBy(left.resolve(e)) }
+	if slices.ContainsFunc(left.steps, func(s plan.Step) bool { return reads(s.Expr) }) ||
+		slices.ContainsFunc(plan.ExprSlots(l.node), func(slot *plan.Expr) bool { return reads(*slot) }) {
+		return
+	}
+	for _, column := range l.node.Left.Output() {
+		if reads(column) {
+			l.joined.compute(l.ctx, []*plan.Column{column}, []plan.Expr{left.resolve(column)})
+			delete(l.afterJoin, column)
+		}
+	}
+	l.joined.windows, left.windows = left.windows, nil
 }
 
 func (l *joinLowering) isLeftTime(e plan.Expr) bool { return inEvery(l.left, (*branch).isTime, e) }
@@ -218,6 +244,9 @@ func (l *joinLowering) checkReach() error {
 	case l.kept.Outer && reach.Newest < 0:
 		return notIncremental("an outer join that looks ahead: a row could be unmatched now and matched later").
 			WithHint("Use an inner join, or put the later stream on the left.")
+	case l.joined.windows != nil && reach.Newest < 0:
+		return notIncremental("fixed windows on the left of a join that looks ahead: a joined row has the later time").
+			WithHint("Make a view of the join, and take the windows of that.")
 	case length <= 0:
 		return types.Errorf(types.InvalidParameterValue, "the join looks back further than stream %q keeps its rows", stream.Name).
 			WithHint("Bound the join in time to less than the stream's retention.")
@@ -246,7 +275,7 @@ func (l *joinLowering) arrangeSides() (err error) {
 // finish adds the join's stage, and returns the branch that starts from its rows.
 func (l *joinLowering) finish() *branch {
 	k := l.kept
-	o := &origin{name: k.LeftName + " joined to " + k.RightName, entity: columnSet{}, notNull: columnSet{}, stored: true}
+	o := &origin{name: k.LeftName + " joined to " + k.RightName, entity: columnSet{}, notNull: columnSet{}}
 	for _, key := range l.leftKeys {
 		part := columnSet{}
 		if column, ok := key.(*plan.Column); ok {
@@ -283,5 +312,6 @@ func (l *joinLowering) finish() *branch {
 	o.source.Timeline = l.addStage(stage)
 	stage.Lineage = l.lineage.With(plan.Lineage{Joins: []catalog.ID{o.source.Timeline}}, 0)
 	o.lineage = stage.Lineage
-	return &branch{origin: o, aliases: substitution{}}
+	l.joined.origin = o
+	return l.joined
 }

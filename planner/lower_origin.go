@@ -18,8 +18,6 @@ type origin struct {
 	keys []columnSet
 	// entity shows the KEY of the stream that the rows stem from.
 	entity, notNull columnSet
-	// stored is false for the rows of a fixed-window view.
-	stored bool
 	// joinedTime is the event time of a join's rows.
 	joinedTime *plan.Column
 }
@@ -51,8 +49,8 @@ func (l *viewLowering) scanOrigin(scan *plan.Scan) (*origin, error) {
 	case scan.AsOf != nil:
 		return nil, notIncremental("AS OF on its input").WithHint("Give AS OF when you read the view. To join the latest row of a stream, use ASOF JOIN.")
 	}
-	o := &origin{name: r.Name, source: sourceOf(scan), lineage: lineageOf(l.views, r), entity: columnSet{}, notNull: columnSet{}, stored: r.HoldsRows()}
-	l.relation.Computed = l.relation.Computed || !o.stored
+	o := &origin{name: r.Name, source: sourceOf(scan), lineage: lineageOf(l.views, r), entity: columnSet{}, notNull: columnSet{}}
+	l.relation.Computed = l.relation.Computed || !r.HoldsRows()
 	for i, ordinal := range scan.Ordinals {
 		if ordinal == r.Key {
 			o.entity.add(scan.Columns[i])

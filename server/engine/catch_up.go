@@ -108,10 +108,19 @@ func (t *transaction) checkRowsFit(ctx context.Context, w written, old, r *catal
 
 // addsConstraint reports whether a row that one version of a relation accepts may break a later one. Any other reads as an old row does.
 func addsConstraint(old, r *catalog.Relation) bool {
-	return slices.ContainsFunc(r.Checks, func(check catalog.Check) bool { return !slices.Contains(old.Checks, check) }) ||
-		slices.ContainsFunc(r.Columns, func(c catalog.Column) bool {
-			return c.NotNull && c.Value >= len(old.Values) && len(r.Values) > len(old.Values) && r.Values[c.Value].Missing == nil
-		})
+	for i, column := range r.Columns {
+		if !column.NotNull || !r.IsStored(i) {
+			continue
+		}
+		value := column.Value
+		for r.Values[value].From != nil {
+			value = *r.Values[value].From
+		}
+		if value >= len(old.Values) && r.Values[value].Missing == nil {
+			return true
+		}
+	}
+	return slices.ContainsFunc(r.Checks, func(check catalog.Check) bool { return !slices.Contains(old.Checks, check) })
 }
 
 // feed applies some commits to whatever the transaction's schema has that an earlier one lacks.
@@ -204,7 +213,11 @@ func (t *transaction) keepJoins(ctx context.Context, committed *storage.Snapshot
 
 func (t *transaction) rejoin(ctx context.Context, round maintain.Rejoin) (bool, error) {
 	round.Reserve = t.engine.store.Reserve
-	return t.operators().Rejoin(ctx, round)
+	concerned, err := t.operators().Rejoin(ctx, round)
+	if t.discreet {
+		err = withoutValues(err)
+	}
+	return concerned, err
 }
 
 func (t *transaction) markJoined(ctx context.Context, join maintain.Stage) error {

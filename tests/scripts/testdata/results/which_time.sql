@@ -61,6 +61,14 @@ SELECT now() < '2026-03-01 16:00:00.1Z' AS held;
 > held
 > t
 
+-- A fast writer reads its own event before it commits, too.
+BEGIN;
+INSERT INTO s VALUES ('d', '2026-03-01 16:00:00.5Z', 1), ('d', '2026-03-01 16:00:01.5Z', 2);
+SELECT total, t FROM v WHERE k = 'd';
+> total | t
+> 1 | 2026-03-01 16:00:00.5+00
+ROLLBACK;
+
 -- AS OF takes any expression, past or future, and follows the alias.
 SELECT f.total, f.t FROM v AS f AS OF TIMESTAMP timestamptz '2026-03-01 00:00Z' + interval '1 day' WHERE f.k = 'b';
 > total | t
