@@ -88,7 +88,8 @@ func erasedBetween(earlier, later *schema, lineage plan.Lineage) bool {
 
 // checkRowsFit holds the rows written to a relation against what other transactions have done to its definition.
 func (t *transaction) checkRowsFit(ctx context.Context, w written, old, r *catalog.Relation, committed *storage.Snapshot) error {
-	if r == nil || r.Timeline != old.Timeline || addsConstraint(old, r) {
+	// A connector's new version is a PAUSE or a RESUME, which no commit of the earlier run may follow.
+	if r == nil || r.Timeline != old.Timeline || addsConstraint(old, r) || r.Connector != nil && r.Version != old.Version {
 		return errConcurrent("dropped or changed %s %q", old.Kind, old.Name)
 	}
 	if r.History.Floor != old.History.Floor && r.EventID() != catalog.NoColumn {
