@@ -9,11 +9,14 @@ import (
 func (p *parser) copy(at ast.At) ast.Statement {
 	node := &ast.Copy{At: at}
 	if p.accept("(") {
-		p.refuse("subscribe")
 		if p.tok.is("insert", "update", "delete", "merge") {
 			p.unsupported("COPY of a data-modifying statement")
 		}
-		node.Query = p.parseQuery()
+		if p.at("subscribe") {
+			node.Subscribe = p.subscribe()
+		} else {
+			node.Query = p.parseQuery()
+		}
 		p.expect(")", "to")
 	} else {
 		if p.at("binary") {

@@ -19,7 +19,14 @@ func (p *parser) declare(at ast.At) ast.Statement {
 	p.expect("cursor")
 	node.Hold = !p.acceptPhrase("without", "hold") && p.acceptPhrase("with", "hold")
 	p.expect("for")
-	node.Query = p.parseQuery()
+	switch {
+	case !p.at("subscribe"):
+		node.Query = p.parseQuery()
+	case node.Hold:
+		p.unsupported("a cursor WITH HOLD for SUBSCRIBE")
+	default:
+		node.Subscribe = p.subscribe()
+	}
 	return node
 }
 

@@ -6,7 +6,7 @@
 // that were written, or whose time has come, are compared.
 //
 // ERASE and retention rewrite that history. A feed gets past one with its Rewrite, which has the
-// snapshot from before. Without it the feed stops, unless it can tell that nothing it needs is gone.
+// snapshot from before. Without it the feed stops, since it cannot tell what is gone.
 package feed
 
 import (
@@ -62,8 +62,6 @@ type Feed struct {
 // differ compares two points of one kind of subject.
 type differ interface {
 	diff(ctx context.Context, m *move) error
-	// needs returns the earliest event time that it must be able to read to move on from a point.
-	needs(from Point) int64
 }
 
 // move is a comparison of two points, each read from its own snapshot.
@@ -160,8 +158,8 @@ func (f *Feed) checkGap(m *move) error {
 		cause = "the store has gone back to an earlier commit"
 	case m.unsure && m.from.Erasures != m.to.Erasures:
 		cause = "an ERASE has rewritten its history"
-	case m.unsure && m.to.Floor > max(m.from.Floor, f.differ.needs(m.from)):
-		cause = "retention has dropped rows that they depend on"
+	case m.unsure:
+		cause = "retention has dropped rows that they may depend on"
 	default:
 		return nil
 	}

@@ -1,42 +1,18 @@
 package feed
 
-import (
-	"context"
-	"math"
-	"slices"
-
-	"github.com/lookbackdb/lookback/planner/plan"
-)
+import "context"
 
 // groupDiffer follows a rolling or running view, which has at most one row for a key.
-type groupDiffer struct {
-	*pairs
-	// reach is how far before the time of a read its rolling windows go.
-	reach int64
-}
+type groupDiffer struct{ *pairs }
 
 func (f *Feed) newGroupDiffer(options Options) (*groupDiffer, error) {
 	p, err := f.newPairs(options.Memory)
-	if err != nil {
-		return nil, err
-	}
-	return &groupDiffer{p, p.view.Reach()}, nil
-}
-
-func (d *groupDiffer) needs(from Point) int64 {
-	// A late row may have joined the carried share, so that whether its group passed HAVING is lost.
-	if d.view.Carry != nil && slices.ContainsFunc(d.view.Finish.Steps, func(s plan.Step) bool { return s.Column == nil }) {
-		return math.MinInt64
-	}
-	return plan.Before(from.Time, d.reach)
+	return &groupDiffer{p}, err
 }
 
 func (d *groupDiffer) diff(ctx context.Context, m *move) error {
 	d.before.Open(m.before, m.from.Commit, m.from.Floor)
 	d.after.Open(m.after, m.to.Commit, m.to.Floor)
-	if m.unsure {
-		d.before.Open(m.before, m.from.Commit, m.to.Floor)
-	}
 	d.repeats = m.unsure
 	// A group goes when retention drops its last event.
 	everyRow := m.from.IsZero() || m.unsure || m.from.Floor != m.to.Floor

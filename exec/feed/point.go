@@ -1,8 +1,6 @@
 package feed
 
 import (
-	"math"
-
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/storage"
 )
@@ -23,8 +21,6 @@ type Point struct {
 	Time   int64 `json:"time"`
 	// Frontier is the time that fixed windows close by.
 	Frontier int64 `json:"frontier"`
-	// Watermark is the latest of the streams'.
-	Watermark int64 `json:"watermark"`
 	// Erasures differs after each ERASE, and Floor after each step of retention.
 	Erasures int64 `json:"erasures"`
 	Floor    int64 `json:"floor"`
@@ -36,12 +32,12 @@ func (p Point) IsZero() bool { return p == Point{} }
 // PointAt returns the point of a feed that has emitted all that a reading shows.
 func PointAt(subject Subject, r Reading) Point {
 	lineage := subject.Lineage()
-	p := Point{Commit: r.Snapshot.Commit, Time: r.Now, Frontier: r.Now, Watermark: math.MinInt64, Floor: lineage.History(r.Catalog).Floor}
+	p := Point{Commit: r.Snapshot.Commit, Time: r.Now, Frontier: r.Now, Floor: lineage.History(r.Catalog).Floor}
 	least, behind := r.Now, false
 	for id := range lineage.Streams {
 		stream := r.Catalog.ByID(id)
 		watermark := r.Snapshot.Watermark(storage.TimelineID(stream.Timeline))
-		least, p.Watermark, behind = min(least, watermark), max(p.Watermark, watermark), behind || r.Behind[id]
+		least, behind = min(least, watermark), behind || r.Behind[id]
 		p.Erasures += stream.History.ErasedAt
 	}
 	if behind {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/exec/timeline"
+	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
@@ -45,9 +46,6 @@ func (f *Feed) newRowDiffer() *rowDiffer {
 	f.addKey("_row", types.UUID)
 	return d
 }
-
-// needs takes it that the rows still to be emitted are no older than those already seen.
-func (*rowDiffer) needs(from Point) int64 { return from.Watermark }
 
 func (d *rowDiffer) diff(ctx context.Context, m *move) error {
 	switch {
@@ -162,7 +160,9 @@ func (d *rowDiffer) take(c *rowCursor) error {
 		d.place, d.nextPlace = d.nextPlace, d.place
 	}
 	if !c.removed {
-		d.upserted = true
+		if d.upserted = true; d.isGone(c) {
+			return nil
+		}
 		return d.emit(c.batch, c.row, false)
 	}
 	for i, column := range d.gone.Columns {
@@ -170,6 +170,15 @@ func (d *rowDiffer) take(c *rowCursor) error {
 	}
 	d.gone.Len++
 	return nil
+}
+
+// isGone reports whether a row equals the one whose place it takes, as when a correction is undone.
+func (d *rowDiffer) isGone(c *rowCursor) bool {
+	same := d.gone.Len > 0
+	for i := 0; same && i < len(d.gone.Columns); i++ {
+		same = vec.Same(d.gone.Columns[i], 0, c.batch.Columns[i], c.row)
+	}
+	return same
 }
 
 func (d *rowDiffer) leavePlace() (err error) {

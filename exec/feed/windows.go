@@ -42,10 +42,6 @@ func (d *windowDiffer) closed(p Point) int64 {
 	return plan.Before(p.Frontier, d.delay)
 }
 
-func (d *windowDiffer) needs(from Point) int64 {
-	return min(from.Watermark, plan.Before(d.closed(from), d.view.Fixed.Size-1))
-}
-
 func (d *windowDiffer) diff(ctx context.Context, m *move) error {
 	d.before.Open(m.before, m.from.Commit, m.to.Floor)
 	d.after.Open(m.after, m.to.Commit, m.to.Floor)

@@ -35,7 +35,7 @@ func fromArguments(write func(c *call, dst []byte, formats []types.Formatter) ([
 	return stateful(func(sig *fn.Signature) factory {
 		formats := make([]types.Formatter, len(sig.Args))
 		for i, t := range sig.Args {
-			formats[i] = jsonFormatter(t)
+			formats[i] = JSONFormatter(t)
 		}
 		return writeJSON(func(c *call, dst []byte) ([]byte, error) { return write(c, dst, formats) })
 	})
@@ -84,8 +84,8 @@ func checkJSONKey(c *call, arg int) error {
 	return nil
 }
 
-// jsonFormatter writes a value, or NULL, as to_json does. It keeps scratch memory.
-func jsonFormatter(t types.Type) types.Formatter {
+// JSONFormatter writes a value, or NULL, as to_json does. It keeps scratch memory.
+func JSONFormatter(t types.Type) types.Formatter {
 	format := jsonValueFormatter(t)
 	return func(dst []byte, v *types.Vector, row int, zone *time.Location) []byte {
 		if v.IsNull(row) {
@@ -124,7 +124,7 @@ func jsonValueFormatter(t types.Type) types.Formatter {
 }
 
 func jsonArrayFormatter(elementType types.Type) types.Formatter {
-	elements, format := types.NewVector(elementType), jsonFormatter(elementType)
+	elements, format := types.NewVector(elementType), JSONFormatter(elementType)
 	return func(dst []byte, v *types.Vector, row int, zone *time.Location) []byte {
 		elements.Reset()
 		types.AppendElements(elements, v.Bytes(row))

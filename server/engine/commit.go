@@ -117,7 +117,7 @@ func (t *transaction) commitChanges(ctx context.Context) error {
 		return err
 	}
 	defer t.engine.superviseConnectors()
-	return t.writes.Commit(ctx, true)
+	return t.commitDefinitions(ctx)
 }
 
 // recheck runs while nothing that the writes depend on can be committed.

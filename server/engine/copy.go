@@ -36,31 +36,36 @@ func (s *session) copy(ctx context.Context, node *ast.Copy, at moment) (pgwire.R
 }
 
 func (s *session) copyOut(ctx context.Context, node *ast.Copy, options pgwire.CopyOptions, at moment) (count int64, err error) {
+	source, err := s.copySource(ctx, node, at)
+	if err != nil {
+		return 0, err
+	}
+	defer source.Close()
+	out, err := s.client.CopyOut(source.Fields(), options)
+	for err == nil {
+		var batch *types.Batch
+		if batch, err = source.Next(ctx); batch != nil {
+			count, err = count+int64(batch.Len), out.Write(batch)
+		} else if err == nil {
+			return count, out.Finish()
+		}
+	}
+	return 0, err
+}
+
+func (s *session) copySource(ctx context.Context, node *ast.Copy, at moment) (pgwire.Result, error) {
+	if node.Subscribe != nil {
+		return s.subscribe(node.Subscribe)
+	}
 	query := node.Query
 	if query == nil {
 		query = selectFrom(node.Table, node.Columns)
 	}
 	p, err := s.planFor(query, nil)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	source, err := p.start(ctx, s, at, nil)
-	if err != nil {
-		return 0, err
-	}
-	defer source.Close()
-	out, err := s.client.CopyOut(p.fields, options)
-	if err != nil {
-		return 0, err
-	}
-	err = source.each(ctx, func(batch *types.Batch) error {
-		count += int64(batch.Len)
-		return out.Write(batch)
-	})
-	if err != nil {
-		return 0, err
-	}
-	return count, out.Finish()
+	return p.start(ctx, s, at, nil)
 }
 
 // selectFrom returns the query of some columns of a relation, or of all.
@@ -77,6 +82,9 @@ func selectFrom(table *ast.Table, columns []ast.Ident) *ast.Query {
 
 func (s *session) copyIn(ctx context.Context, node *ast.Copy, options pgwire.CopyOptions, at moment) (int64, error) {
 	target, err := planner.ResolveTarget(s.catalog(), node.Table, "copy to")
+	if err == nil {
+		err = s.checkPrivilege(target, catalog.Insert)
+	}
 	if err != nil {
 		return 0, err
 	}
