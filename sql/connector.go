@@ -30,6 +30,6 @@ func (p *parser) createConnector(at ast.At) ast.Statement {
 func (p *parser) alterConnector(at ast.At) ast.Statement {
 	node := &ast.AlterConnector{At: at, Kind: p.objectKind(), IfExists: p.accept("if", "exists"), Name: p.relationName()}
 	node.Pause = p.expectAny("pause", "resume") == "pause"
-	node.SkipLost = !node.Pause && node.Kind == ast.SourceObject && p.acceptPhrase("skip", "lost")
+	node.SkipLost = !node.Pause && p.acceptPhrase("skip", "lost")
 	return node
 }
