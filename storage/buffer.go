@@ -49,10 +49,7 @@ func (b *buffer) add(rows *Rows) {
 		b.columns = resized(b.columns, systemColumns+len(rows.Columns))
 		b.widest = resized(b.widest, len(rows.Columns))
 	}
-	b.keyNumbers = doubled(b.keyNumbers, added)
-	for row := range added {
-		b.keyNumbers = append(b.keyNumbers, b.keys.Number(rows.Keys.Bytes(row)))
-	}
+	b.keyNumbers = b.keys.AppendNumbers(doubled(b.keyNumbers, added), rows.Keys)
 	b.addInts(timeColumn, rows.Times)
 	b.addInts(arrivalColumn, rows.Arrivals)
 	b.addOptional(variantColumn, rows.Variants, 0)

@@ -7,12 +7,6 @@ import (
 	"github.com/lookbackdb/lookback/storage/blob"
 )
 
-// pageSource yields the pages of a new run in order, filling the empty page that it is given.
-type pageSource interface {
-	columnCount() int
-	fill(p *Page) (more bool, err error)
-}
-
 // commitRange is the first and last commits that a run stems from.
 type commitRange struct{ first, last int64 }
 
@@ -44,26 +38,18 @@ func newRunWriter(r *run, sets []*TileSet, fillers []Filler) *runWriter {
 func (s *Store) writeRun(ctx context.Context, source pageSource, commits commitRange, spec *Spec, bundle *blob.Bundle) (*run, error) {
 	r := &run{commit: commits.last, runIndex: runIndex{firstCommit: commits.first}, bundle: bundle, cache: &s.cache}
 	w, future := newRunWriter(r, spec.TileSets, spec.Fillers), s.Horizon()
-	p := newPage(source.columnCount())
-	for more := true; more; {
-		var err error
-		if more, err = source.fill(p); err != nil {
-			return nil, err
-		}
-		if p.Len() == 0 {
-			break
-		}
+	each := eachNewPage
+	if r.stored() {
+		each = eachPageAhead
+	}
+	err := each(source, func(p *Page) error {
 		if err := w.addPage(p, future); err != nil {
-			return nil, err
+			return err
 		}
-		if r.stored() {
-			p.reset()
-		} else if more {
-			p = newPage(source.columnCount())
-		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return nil, err
 	}
 	if len(r.firstTimes) == 0 {
 		return nil, nil

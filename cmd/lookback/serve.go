@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"runtime/debug"
 
 	"github.com/dustin/go-humanize"
 
@@ -13,10 +12,11 @@ import (
 )
 
 type serveCommand struct {
-	Data   string     `default:"lookback-data" placeholder:"DIR" help:"Folder of the store, created if absent (default: ${default})."`
-	Listen string     `default:"127.0.0.1:5477" help:"Loopback address for Postgres clients."`
-	Memory memorySize `default:"1GiB" help:"Memory budget for caches, write buffers and queries."`
-	Pprof  string     `placeholder:"ADDR" help:"Loopback address at which to serve Go's profiles, under /debug/pprof/."`
+	Data   string      `default:"lookback-data" placeholder:"DIR" help:"Folder of the store, created if absent (default: ${default})."`
+	Listen string      `default:"127.0.0.1:5477" help:"Address for Postgres clients. One beyond loopback needs a password."`
+	Memory memorySize  `default:"1GiB" help:"Memory budget for caches, write buffers and queries."`
+	Pprof  string      `placeholder:"ADDR" help:"Loopback address at which to serve Go's profiles, under /debug/pprof/."`
+	Access accessFlags `embed:""`
 }
 
 // memorySize is a number of bytes, written as 512MiB or 4GB.
@@ -35,15 +35,17 @@ func (m *memorySize) UnmarshalText(text []byte) error {
 
 // start runs a server that has the process to itself.
 func start(config server.Config) (*server.Server, error) {
-	// The budget, rather than the size of the heap, decides how often garbage is collected.
-	debug.SetMemoryLimit(config.Memory + config.Memory/4)
-	debug.SetGCPercent(400)
+	holdHeapWithin(config.Memory)
 	return server.Start(config)
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {
 	logger := slog.New(slog.NewTextHandler(os.Stderr, nil))
-	s, err := start(server.Config{Dir: c.Data, Listen: c.Listen, Pprof: c.Pprof, Memory: int64(c.Memory), Logger: logger})
+	access, err := c.Access.access()
+	if err != nil {
+		return err
+	}
+	s, err := start(server.Config{Dir: c.Data, Listen: c.Listen, Access: access, Pprof: c.Pprof, Memory: int64(c.Memory), Logger: logger})
 	if err != nil {
 		return err
 	}

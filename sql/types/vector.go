@@ -169,7 +169,7 @@ func (v *Vector) AppendRange(src *Vector, lo, hi int) {
 		spans, data := v.Spans, v.Data
 		for _, s := range src.Spans[lo:hi] {
 			spans = append(spans, Span{uint32(len(data)), s.Len})
-			data = append(data, src.Data[s.Start:s.Start+s.Len]...)
+			data = AppendSpan(data, src.Data, s)
 		}
 		v.Spans, v.Data = spans, data
 	}
@@ -200,13 +200,25 @@ func (v *Vector) AppendRows(src *Vector, rows []int32) {
 		data := slices.Grow(v.Data, size)
 		for i, s := range added {
 			added[i].Start = uint32(len(data))
-			data = append(data, src.Data[s.Start:s.Start+s.Len]...)
+			data = AppendSpan(data, src.Data, s)
 		}
 		v.Data = data
 	}
 	if len(v.Nulls) != 0 {
 		v.padNulls()
 	}
+}
+
+// AppendSpan appends one span of src, and may overwrite the spare capacity of dst. A short
+// value goes as one fixed move, which has no branch on its length and so overlaps with the next.
+func AppendSpan(dst, src []byte, s Span) []byte {
+	const short = 16
+	end, value := len(dst), src[s.Start:]
+	if s.Len > short || len(value) < short || cap(dst)-end < short {
+		return append(dst, value[:s.Len]...)
+	}
+	*(*[short]byte)(dst[end : end+short]) = [short]byte(value)
+	return dst[:end+int(s.Len)]
 }
 
 func gather[T any](dst, src []T, rows []int32) []T {

@@ -74,10 +74,9 @@ func (e *Encoder) numberStrings(v *types.Vector) bool {
 func (e *Encoder) appendStringList(dst []byte, v *types.Vector) []byte {
 	prefix := SharedPrefix(v)
 	e.ints, e.bytes = e.ints[:0], e.bytes[:0]
-	for row := range v.Spans {
-		rest := v.Bytes(row)[len(prefix):]
-		e.ints = append(e.ints, int64(len(rest)))
-		e.bytes = append(e.bytes, rest...)
+	for _, span := range v.Spans {
+		rest := types.Span{Start: span.Start + uint32(len(prefix)), Len: span.Len - uint32(len(prefix))}
+		e.ints, e.bytes = append(e.ints, int64(rest.Len)), types.AppendSpan(e.bytes, v.Data, rest)
 	}
 	dst = AppendInts(AppendBytes(dst, prefix), e.ints)
 	method, compressed := e.compress(e.bytes, len(v.Spans))
