@@ -61,9 +61,13 @@ func (s *session) Fail() {
 }
 
 func (s *session) commit(ctx context.Context) error {
+	dropped := s.transaction.droppedConnectors()
 	if err := s.transaction.commit(ctx); err != nil {
 		s.rollback()
 		return err
+	}
+	for _, d := range dropped {
+		s.releaseConnector(d)
 	}
 	s.endBlock(s.block.after)
 	return nil

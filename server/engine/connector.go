@@ -23,6 +23,9 @@ type Driver struct {
 	// Run works from the task's progress until ctx ends or something fails.
 	// After an error it is called again with a new task, unless that is connector.Permanent.
 	Run func(ctx context.Context, task *Task) error
+	// Release, if set, removes what a connector made in the other system, given its first progress.
+	// It is called once the DROP has committed and the last run has ended. Its error is a warning.
+	Release func(ctx context.Context, options *connector.Options, initial []byte) error
 }
 
 func (e *Engine) driverOf(kind catalog.Kind, system string) (Driver, error) {

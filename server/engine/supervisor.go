@@ -31,7 +31,9 @@ type worker struct {
 	status connector.Status
 	// assignment is the latest, which cancel ends. It is nil once the connector is dropped.
 	*assignment
-	cancel  context.CancelFunc
+	cancel context.CancelFunc
+	// stopped is closed when the last run has ended.
+	stopped chan struct{}
 }
 
 // assignment is all that a run depends on.
@@ -70,7 +72,7 @@ func (e *Engine) superviseConnectors() {
 	maps.DeleteFunc(s.workers, func(_ catalog.ID, w *worker) bool { return w.assignment == nil })
 	for _, r := range c.Relations() {
 		if r.Connector != nil && s.workers[r.ID] == nil {
-			w := &worker{status: startingStatus, assignment: assignmentOf(c, r.ID), cancel: func() {}}
+			w := &worker{status: startingStatus, assignment: assignmentOf(c, r.ID), cancel: func() {}, stopped: make(chan struct{})}
 			s.workers[r.ID] = w
 			e.background.Go(func() { e.work(w) })
 		}
@@ -81,6 +83,7 @@ var startingStatus = connector.Status{State: connector.Starting, Lag: connector.
 
 // work runs each of a connector's assignments in turn.
 func (e *Engine) work(w *worker) {
+	defer close(w.stopped)
 	for e.open.Err() == nil {
 		ctx, cancel := context.WithCancel(e.open)
 		e.connectors.mu.Lock()
