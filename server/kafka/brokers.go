@@ -3,7 +3,6 @@ package kafka
 
 import (
 	"crypto/tls"
-	"crypto/x509"
 	"net"
 	"net/http"
 	"net/url"
@@ -49,29 +48,12 @@ func readEndpoint(o *connector.Options) endpoint {
 	if !topicName.MatchString(e.topic) {
 		o.Invalid("topic", "A topic's name has at most 249 letters, digits, dots, dashes and underscores.")
 	}
-	config := readTLS(o)
+	config := o.TLS()
 	if o.Bool("tls", o.Has("tls_ca") || o.Has("tls_certificate")) {
 		e.tls = config
 	}
 	e.sasl, e.registry = readSASL(o), readRegistry(o, config)
 	return e
-}
-
-func readTLS(o *connector.Options) *tls.Config {
-	const asText = "Give the PEM text itself, not the name of a file."
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if o.Has("tls_ca") {
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM([]byte(o.Private("tls_ca"))) {
-			o.Invalid("tls_ca", asText)
-		}
-	}
-	if certificate, key := o.Private("tls_certificate"), o.Secret("tls_key"); certificate+key != "" {
-		pair, err := tls.X509KeyPair([]byte(certificate), []byte(key))
-		if config.Certificates = []tls.Certificate{pair}; err != nil {
-			o.Invalid("tls_certificate", "It needs the tls_key that matches it. "+asText)
-		}
-	}
-	return config
 }
 
 func readSASL(o *connector.Options) sasl.Mechanism {
