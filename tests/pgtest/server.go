@@ -22,7 +22,7 @@ const (
 )
 
 // supervisor runs a server until standard input closes, which the kernel sees to even if
-// this process is killed, and then removes the folder. Its arguments are the folder and the command.
+// this process is killed, and then removes the folder unless it is restarting. Its arguments are the folder and the command.
 const supervisor = `dir=$1; shift
 exec 3<&0
 "$@" & server=$!
@@ -30,7 +30,7 @@ exec 3<&0
 watcher=$!
 wait $server
 kill $watcher
-rm -rf "$dir"`
+rm "$dir/restarting" 2>/dev/null || rm -rf "$dir"`
 
 // Server is a running PostgreSQL with the superuser "postgres", UTF8, the C locale and UTC.
 type Server struct {
@@ -39,6 +39,9 @@ type Server struct {
 	major    int
 	lifeline io.Closer
 	exited   chan struct{}
+	// program and settings are what it was started with.
+	program  string
+	settings map[string]string
 }
 
 // Launch starts a server in a temporary folder, on a free loopback port. Apart from
@@ -53,12 +56,15 @@ func Launch(settings map[string]string) (*Server, error) {
 		return nil, err
 	}
 	for range startAttempts {
-		s := &Server{exited: make(chan struct{})}
+		s := &Server{program: filepath.Join(filepath.Dir(initdb), "postgres"), settings: settings}
 		if s.dir, err = os.MkdirTemp("", "lookback-pgtest-"); err != nil {
 			return nil, err
 		}
 		if err = s.initialize(initdb); err == nil {
-			err = s.start(filepath.Join(filepath.Dir(initdb), "postgres"), settings)
+			s.port, err = freePort()
+		}
+		if err == nil {
+			err = s.start()
 		}
 		if err == nil {
 			return s, nil
@@ -80,6 +86,28 @@ func (s *Server) Major() int { return s.major }
 func (s *Server) Stop() {
 	_ = s.lifeline.Close()
 	<-s.exited
+}
+
+// Restart shuts the server down cleanly, calls whileDown, and starts it again on the same port.
+func (s *Server) Restart(whileDown func()) error {
+	status, err := os.ReadFile(filepath.Join(s.dir, "postmaster.pid"))
+	if err != nil {
+		return err
+	}
+	firstLine, _, _ := bytes.Cut(status, []byte("\n"))
+	pid, err := strconv.Atoi(string(firstLine))
+	if err == nil {
+		err = os.WriteFile(filepath.Join(s.dir, "restarting"), nil, 0o600)
+	}
+	if err == nil {
+		err = syscall.Kill(pid, syscall.SIGINT)
+	}
+	if err != nil {
+		return err
+	}
+	<-s.exited
+	whileDown()
+	return s.start()
 }
 
 // command runs as an unprivileged user in place of root, whom PostgreSQL refuses.
@@ -113,12 +141,9 @@ func (s *Server) initialize(initdb string) error {
 	return err
 }
 
-func (s *Server) start(postgres string, settings map[string]string) (err error) {
-	if s.port, err = freePort(); err != nil {
-		return err
-	}
-	args := []string{"-c", supervisor, "sh", s.dir, postgres, "-D", s.dir, "-c", "TimeZone=UTC"}
-	for name, value := range settings {
+func (s *Server) start() error {
+	args := []string{"-c", supervisor, "sh", s.dir, s.program, "-D", s.dir, "-c", "TimeZone=UTC"}
+	for name, value := range s.settings {
 		args = append(args, "-c", name+"="+value)
 	}
 	cmd := s.command("/bin/sh", append(args, "-h", "127.0.0.1", "-p", strconv.Itoa(s.port), "-k", "")...)
@@ -135,6 +160,7 @@ func (s *Server) start(postgres string, settings map[string]string) (err error) 
 	if err := cmd.Start(); err != nil {
 		return err
 	}
+	s.exited = make(chan struct{})
 	go func() {
 		_ = cmd.Wait()
 		close(s.exited)
