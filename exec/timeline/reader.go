@@ -207,7 +207,8 @@ func (r *Reader) appendWithin(now, earliest, latest int64) (bool, error) {
 		if err := r.place(w, now, earliest, latest); err != nil {
 			return false, err
 		}
-		if i == 0 && !r.alwaysHasRow() && len(r.carried.rows) == 0 {
+		// The least time stands for NULL, as of which not even the dropped rows count.
+		if i == 0 && !r.alwaysHasRow() && (len(r.carried.rows) == 0 || now == math.MinInt64) {
 			if exists, err := r.anyVisible(w); !exists || err != nil {
 				return false, err
 			}

@@ -56,6 +56,14 @@ SELECT * FROM days;
 SELECT * FROM v AS OF TIMESTAMP '2026-02-28 22:00Z';
 > ERROR 55000: "v" cannot be read AS OF 2026-02-28 22:00:00+00: its retention has dropped rows that the answer needs
 >   DETAIL: The earliest time that it can answer is 2026-02-28 22:59:59.999999+00.
+-- A point-in-time join counts the share of the dropped rows, and one label that is too old fails it.
+SELECT k, total FROM (VALUES ('a', timestamptz '2026-03-01 12:00Z'), ('b', NULL)) l(k, ts) LEFT JOIN v AS OF TIMESTAMP l.ts USING (k);
+> k | total
+> a | 1
+> b | NULL
+SELECT * FROM (VALUES ('a', timestamptz '2026-03-01 12:00Z'), ('b', '2026-02-28 22:00Z')) l(k, ts) LEFT JOIN v AS OF TIMESTAMP l.ts USING (k);
+> ERROR 55000: "v" cannot be read AS OF 2026-02-28 22:00:00+00: its retention has dropped rows that the answer needs
+>   DETAIL: The earliest time that it can answer is 2026-02-28 22:59:59.999999+00.
 SELECT * FROM r AS OF TIMESTAMP '2026-02-28 10:00Z';
 > ERROR 55000: "r" cannot be read AS OF 2026-02-28 10:00:00+00: its retention has dropped rows that the answer needs
 >   DETAIL: The earliest time that it can answer is 2026-02-28 11:00:00+00.
