@@ -18,13 +18,12 @@ const smallJoinRows = 2 * types.BatchRows
 // viewJoin is the point-in-time join. It sorts a large left side by key and time and hands
 // it out a batch at a time, so that each task slides along a stretch of the timeline once.
 type viewJoin struct {
-	q     *state
-	node  *plan.ViewJoin
-	input Operator
+	q    *state
+	node *plan.ViewJoin
+	// left ends after the most rows that will be read, since each left row gives one.
+	left limit
 	// values computes the parts of the key, and then AS OF and KNOWN AT where there are any.
 	values *eval.List
-	// wanted is the most rows that will be read.
-	wanted int64
 	phase  viewJoinPhase
 
 	// own holds the first rows, until it is known whether the left side is small.
@@ -52,7 +51,7 @@ func (q *state) newViewJoin(scope *eval.Scope, n *plan.ViewJoin) (Operator, erro
 	if err != nil {
 		return nil, err
 	}
-	j := &viewJoin{q: q, node: n, input: input, halt: q.interrupted}
+	j := &viewJoin{q: q, node: n, left: limit{q: q, input: input}, halt: q.interrupted}
 	exprs := accessExprs(&n.Read.Access)
 	if j.values, err = eval.CompileList(scope.Over(n.Input.Output()), exprs); err != nil {
 		return nil, err
@@ -64,19 +63,20 @@ func (q *state) newViewJoin(scope *eval.Scope, n *plan.ViewJoin) (Operator, erro
 		j.own.cached = timeline.NewCachedReader(j.own.reader, n.Read.Past.Floor)
 	}
 	j.sorter = spill.NewSorter(&q.workspace, columnTypes(n.Input.Output()), make([]spill.Order, len(exprs)))
+	j.sorter.ShortRuns = true
 	j.crew.q, j.crew.claim, j.crew.assign = q, q.newClaim(), j.assign
 	j.crew.newTask = func() (*lookups, error) { return newLookups(n) }
 	return splitLarge(j, n.Output()), nil
 }
 
 func (j *viewJoin) Open() error {
-	j.phase, j.wanted = viewJoinUnread, math.MaxInt64
-	return j.input.Open()
+	j.phase = viewJoinUnread
+	return j.left.Open()
 }
 
 func (j *viewJoin) limit(rows int64) {
-	j.wanted = rows
-	passLimit(j.input, rows)
+	j.left.left = rows
+	passLimit(j.left.input, rows)
 }
 
 func (j *viewJoin) Next() (*types.Batch, error) {
@@ -102,19 +102,18 @@ func (j *viewJoin) Next() (*types.Batch, error) {
 // readLeft reads until the left side ends or proves large.
 func (j *viewJoin) readLeft() error {
 	first := j.own.left
-	for first.Reset(); int64(first.Len) < j.wanted; {
-		batch, err := j.q.pull(j.input)
+	for first.Reset(); ; {
+		batch, err := j.left.Next()
 		if err != nil {
 			return err
 		}
 		if batch == nil {
 			break
 		}
-		rows := int(min(int64(batch.Len), j.wanted-int64(first.Len)))
-		if first.Len+rows > smallJoinRows || j.q.filled(first.Columns) {
+		if first.Len+batch.Len > smallJoinRows || j.q.filled(first.Columns) {
 			return j.startLarge(first, batch)
 		}
-		first.AppendRange(batch, 0, rows)
+		first.AppendRange(batch, 0, batch.Len)
 	}
 	if j.phase = viewJoinDone; first.Len == 0 {
 		return nil
@@ -125,7 +124,7 @@ func (j *viewJoin) readLeft() error {
 
 // startLarge takes the rows that have been read.
 func (j *viewJoin) startLarge(read ...*types.Batch) error {
-	j.phase, j.source, j.pending, j.q.workspace.Grown = viewJoinLarge, j.input, nil, true
+	j.phase, j.source, j.pending, j.q.workspace.Grown = viewJoinLarge, &j.left, nil, true
 	for _, batch := range read {
 		if batch.Len > 0 {
 			j.pending = append(j.pending, batch)
@@ -139,10 +138,10 @@ func (j *viewJoin) startLarge(read ...*types.Batch) error {
 			return err
 		}
 	}
-	if err := j.q.drain(j.input, j.addToSort); err != nil {
+	if err := j.q.drain(&j.left, j.addToSort); err != nil {
 		return err
 	}
-	j.input.Close()
+	j.left.Close()
 	j.source, j.pending = j.sorter, nil
 	return j.sorter.Sort()
 }
@@ -207,5 +206,5 @@ func (j *viewJoin) Close() {
 		j.q.workspace.Grown = true
 	}
 	j.phase, j.pending = viewJoinDone, nil
-	j.input.Close()
+	j.left.Close()
 }

@@ -11,10 +11,21 @@ import (
 // maxBufferRows keeps one sort in memory short enough for a cancellation to be noticed soon.
 const maxBufferRows = 1 << 23
 
+// A short run fits the processor's cache. After every runsPerDoubling of them
+// they grow twice as long, so that one pass can merge tens of millions of rows.
+const shortRunRows, runsPerDoubling = 1 << 16, 32
+
 // Sorter is a stable external sort. Add the rows, call Sort, read them with Next, and then
 // Close it, after which it can be used again. Whenever it is refused memory it sorts
 // the rows that it holds and writes them out, and at the end it merges those spools.
 type Sorter struct {
+	// ShortRuns sorts a few rows at a time and leaves the rest to the merge, which is done as the rows
+	// are read. That is faster for long keys, and for a reader whose own work is on other goroutines.
+	ShortRuns bool
+	// kept is the memory of the short runs that did not need the file.
+	kept      Claim
+	keptBytes int
+
 	orders  []Order
 	columns []types.Type // the caller's, then the key
 	claim   Claim
@@ -38,7 +49,7 @@ type Sorter struct {
 
 // NewSorter returns a sorter of rows that have the given columns.
 func NewSorter(w *Workspace, columns []types.Type, orders []Order) *Sorter {
-	s := &Sorter{orders: orders, claim: Claim{Workspace: w}, file: File{Workspace: w}}
+	s := &Sorter{orders: orders, claim: Claim{Workspace: w}, kept: Claim{Workspace: w}, file: File{Workspace: w}}
 	s.columns = append(slices.Clone(columns), types.Bytea)
 	s.fresh.Type = types.Bytea
 	s.dropBuffers()
@@ -70,11 +81,22 @@ func (s *Sorter) Add(batch *types.Batch, keys []*types.Vector) error {
 	if s.limit > 0 && s.buffer.Len >= max(2*s.limit, types.BatchRows) {
 		s.trim()
 	}
-	if s.buffer.Len < maxBufferRows && !vec.Full(s.buffer.Columns) &&
-		s.claim.Try(vec.Footprint(s.buffer.Columns)+s.buffer.Len*entryBytes) {
-		return nil
+	if s.buffer.Len >= maxBufferRows || vec.Full(s.buffer.Columns) ||
+		!s.claim.Try(vec.Footprint(s.buffer.Columns)+s.buffer.Len*entryBytes) {
+		return s.endRun(nil)
 	}
-	return s.spill()
+	if s.ShortRuns && s.buffer.Len>>(len(s.spools)/runsPerDoubling) >= shortRunRows {
+		return s.endRun(s.keep)
+	}
+	return nil
+}
+
+func (s *Sorter) keep(bytes int) bool {
+	if !s.kept.Try(s.keptBytes + bytes) {
+		return false
+	}
+	s.keptBytes += bytes
+	return true
 }
 
 func (s *Sorter) addBeforeCutoff(batch *types.Batch, keys []*types.Vector) {
@@ -101,16 +123,18 @@ func (s *Sorter) trim() {
 	s.cutoff = append(s.cutoff[:0], s.keys.Bytes(s.limit-1)...)
 }
 
-func (s *Sorter) spill() error {
+// endRun sorts the buffer into a spool, whose blocks go to the file unless keep is set and claims memory for them.
+func (s *Sorter) endRun(keep func(bytes int) bool) error {
 	s.order = s.radix.Sort(s.keys)
-	spool, err := s.write(s.nextBuffered)
+	spool, err := s.write(s.nextBuffered, keep)
 	s.spools = append(s.spools, spool)
 	s.buffer.Reset()
 	return err
 }
 
-func (s *Sorter) write(next func() (*types.Batch, error)) (*Spool, error) {
+func (s *Sorter) write(next func() (*types.Batch, error), keep func(bytes int) bool) (*Spool, error) {
 	spool := s.file.NewSpool(s.columns)
+	spool.keep = keep
 	for {
 		batch, err := next()
 		if err != nil {
@@ -131,7 +155,11 @@ func (s *Sorter) Sort() error {
 		s.order = s.radix.Sort(s.keys)
 		return nil
 	}
-	if err := s.spill(); err != nil {
+	var keep func(bytes int) bool
+	if s.keptBytes > 0 {
+		keep = s.keep
+	}
+	if err := s.endRun(keep); err != nil {
 		return err
 	}
 	s.dropBuffers()
@@ -139,7 +167,7 @@ func (s *Sorter) Sort() error {
 	for width := fanIn(s.spools); len(s.spools) > width; {
 		var merged []*Spool
 		for group := range slices.Chunk(s.spools, width) {
-			spool, err := s.write(newMerger(group, s.columns).next)
+			spool, err := s.write(newMerger(group, s.columns).next, nil)
 			if err != nil {
 				return err
 			}
@@ -187,5 +215,7 @@ func (s *Sorter) Close() {
 	if s.claim.Release() {
 		s.dropBuffers()
 	}
+	s.kept.Release()
+	s.keptBytes = 0
 	s.file.Close()
 }

@@ -20,8 +20,11 @@ func TestSorterAgreesWithAStableSort(t *testing.T) {
 	for name, c := range map[string]struct {
 		rows, batch, limit, prefix int
 		share                      int64
+		short                      bool
 	}{
 		"in memory":          {rows: 20000, batch: 1000, share: 1 << 30},
+		"short runs":         {rows: 140000, batch: 1000, share: 1 << 30, short: true},
+		"short runs on disk": {rows: 270000, batch: 1000, share: 10 << 20, short: true},
 		"long keys":          {rows: 3000, batch: 1000, prefix: 100, share: 1 << 30},
 		"one merge":          {rows: 20000, batch: 700, share: 200 << 10},
 		"several merges":     {rows: 5000, batch: 7, share: 1},
@@ -36,7 +39,7 @@ func TestSorterAgreesWithAStableSort(t *testing.T) {
 				want[i] = row{strings.Repeat("a", c.prefix+random.IntN(12)), random.Int64() >> random.IntN(64) * (random.Int64N(3) - 1), int64(i)}
 			}
 			workspace := &spill.Workspace{Pool: spill.NewPool(1<<30, c.share), Dir: t.TempDir(), Context: t.Context()}
-			got := sortRows(t, workspace, want, c.batch, c.limit)
+			got := sortRows(t, workspace, want, c.batch, c.limit, c.short)
 			slices.SortStableFunc(want, func(a, b row) int { return cmp.Or(cmp.Compare(a.text, b.text), cmp.Compare(b.number, a.number)) })
 			if c.limit > 0 {
 				got, want = got[:c.limit], want[:c.limit]
@@ -51,10 +54,11 @@ func TestSorterAgreesWithAStableSort(t *testing.T) {
 	}
 }
 
-func sortRows(t *testing.T, workspace *spill.Workspace, rows []row, batchRows, limit int) (sorted []row) {
+func sortRows(t *testing.T, workspace *spill.Workspace, rows []row, batchRows, limit int, short bool) (sorted []row) {
 	columns := []types.Type{types.Text, types.Int8, types.Int8}
 	sorter := spill.NewSorter(workspace, columns, []spill.Order{{}, {Descending: true}})
 	defer sorter.Close()
+	sorter.ShortRuns = short
 	sorter.Limit(int64(limit))
 	for chunk := range slices.Chunk(rows, batchRows) {
 		batch := types.NewBatch(columns...)

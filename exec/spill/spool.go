@@ -1,6 +1,8 @@
 package spill
 
 import (
+	"slices"
+
 	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -13,6 +15,8 @@ const blockBytes = 256 << 10
 type Spool struct {
 	file    *File
 	private bool // the file is the spool's own, and it may claim memory
+	// keep, if set, may claim memory for a block of a spool that is not private.
+	keep    func(bytes int) bool
 	claim   Claim
 	held    int
 	columns []types.Type
@@ -63,9 +67,12 @@ func (s *Spool) flush() error {
 		return nil
 	}
 	full, size := block{batch: s.tail}, s.tail.Size()
-	if s.private && s.claim.Try(s.held+size) {
+	switch {
+	case s.private && s.claim.Try(s.held+size):
 		s.held += size
-	} else {
+	case s.keep != nil && s.keep(size):
+		full.batch = exactCopy(s.tail)
+	default:
 		stored, err := s.file.write(s.tail)
 		if err != nil {
 			return err
@@ -79,6 +86,18 @@ func (s *Spool) flush() error {
 		s.tail.Reset()
 	}
 	return nil
+}
+
+// exactCopy takes no more memory than the rows need.
+func exactCopy(batch *types.Batch) *types.Batch {
+	copied := &types.Batch{Len: batch.Len}
+	for _, v := range batch.Columns {
+		copied.Columns = append(copied.Columns, &types.Vector{
+			Type: v.Type, Nulls: slices.Clone(v.Nulls), Ints: slices.Clone(v.Ints),
+			Floats: slices.Clone(v.Floats), Spans: slices.Clone(v.Spans), Data: slices.Clone(v.Data),
+		})
+	}
+	return copied
 }
 
 // Finish ends a spool that will wait to be read, so that it holds no buffer meanwhile.
