@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/http/pprof"
 	"time"
 
 	"github.com/lookbackdb/lookback/pgwire"
@@ -26,8 +25,6 @@ type Config struct {
 	// Listen is a host and a port. Port 0 picks a free one. A host beyond loopback needs a password.
 	Listen string
 	Access Access
-	// Pprof, unless empty, is where Go's profiles are served.
-	Pprof string
 	// Memory is the budget in bytes.
 	Memory int64
 	Clock  func() time.Time
@@ -42,7 +39,7 @@ type Server struct {
 	wire     *pgwire.Server
 	listener net.Listener
 	served   chan error
-	profiles *http.Server
+	web      *http.Server
 }
 
 // Start opens the store, recovering it if need be, and accepts connections.
@@ -80,30 +77,8 @@ func Start(config Config) (*Server, error) {
 	wire.Verifier, wire.Conceal = e.Verifier, sql.Conceal
 	s := &Server{engine: e, wire: pgwire.NewServer(e, wire), listener: listener, served: make(chan error, 1)}
 	go func() { s.served <- s.wire.Serve(listener) }()
-	if config.Pprof != "" {
-		if s.profiles, err = serveProfiles(config.Pprof); err != nil {
-			return nil, errors.Join(err, s.Close())
-		}
-	}
 	return s, nil
 }
-
-func serveProfiles(address string) (*http.Server, error) {
-	listener, err := listenOnLoopback(address)
-	if err != nil {
-		return nil, err
-	}
-	routes := http.NewServeMux()
-	routes.HandleFunc("/debug/pprof/", pprof.Index)
-	routes.HandleFunc("/debug/pprof/profile", pprof.Profile)
-	routes.HandleFunc("/debug/pprof/trace", pprof.Trace)
-	profiles := &http.Server{Addr: listener.Addr().String(), Handler: routes, ReadHeaderTimeout: time.Minute}
-	go func() { _ = profiles.Serve(listener) }()
-	return profiles, nil
-}
-
-// PprofAddr returns the host and port of the profiles, which must have been asked for.
-func (s *Server) PprofAddr() string { return s.profiles.Addr }
 
 func resolve(address string) (*net.TCPAddr, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
@@ -111,18 +86,6 @@ func resolve(address string) (*net.TCPAddr, error) {
 		return nil, fmt.Errorf("cannot listen on %q: %w", address, err)
 	}
 	return resolved, nil
-}
-
-// listenOnLoopback is for what asks no password. It refuses any other address before binding it.
-func listenOnLoopback(address string) (net.Listener, error) {
-	resolved, err := resolve(address)
-	if err != nil {
-		return nil, err
-	}
-	if isExposed(resolved) {
-		return nil, fmt.Errorf("refusing to listen on %q: what is served there asks for no password. Listen on 127.0.0.1", address)
-	}
-	return net.ListenTCP("tcp", resolved)
 }
 
 // Addr returns the host and port that the server listens on.
@@ -134,8 +97,8 @@ func (s *Server) URL() string { return "postgres://lookback@" + s.Addr() + "/loo
 // Close ends every session, rolling back what is uncommitted, and closes the store.
 func (s *Server) Close() error {
 	var err error
-	if s.profiles != nil {
-		err = s.profiles.Close()
+	if s.web != nil {
+		err = s.web.Close()
 	}
 	return errors.Join(err, s.wire.Shutdown(context.Background()), <-s.served, s.engine.Close())
 }

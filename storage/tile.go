@@ -20,6 +20,8 @@ const (
 	tileLevels       = 10
 	// blockTiles of one level are stored and cached together.
 	blockTiles = 64
+	// largestTile bounds a block. Only a state that holds huge values goes without tiles for it.
+	largestTile = 1 << 20
 )
 
 func tileBits(level int) int { return smallestTileBits + tileLevelBits*level }

@@ -120,6 +120,9 @@ func (b *tileBuilder) leave(depth, level int) error {
 	}
 	commit, start := l.commit, l.end-size
 	b.tile = l.state.AppendTile(b.tile[:0])
+	if len(b.tile) > largestTile {
+		return nil
+	}
 	if err := b.emit(l, level, int(start>>tileBits(level))); err != nil {
 		return err
 	}

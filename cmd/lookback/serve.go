@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -15,9 +17,12 @@ type serveCommand struct {
 	Data   string      `default:"lookback-data" placeholder:"DIR" help:"Folder of the store, created if absent (default: ${default})."`
 	Listen string      `default:"127.0.0.1:5477" help:"Address for Postgres clients. One beyond loopback needs a password."`
 	Memory memorySize  `default:"1GiB" help:"Memory budget for caches, write buffers and queries."`
-	Pprof  string      `placeholder:"ADDR" help:"Loopback address at which to serve Go's profiles, under /debug/pprof/."`
+	HTTP   string      `placeholder:"ADDR" help:"Address for /healthz, or off (default: 127.0.0.1:5478, if it is free)."`
+	Pprof  bool        `help:"Also serve Go's profiles there, under /debug/pprof/."`
 	Access accessFlags `embed:""`
 }
+
+const defaultHTTP = "127.0.0.1:5478"
 
 // memorySize is a number of bytes, written as 512MiB or 4GB.
 type memorySize int64
@@ -45,13 +50,20 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s, err := start(server.Config{Dir: c.Data, Listen: c.Listen, Access: access, Pprof: c.Pprof, Memory: int64(c.Memory), Logger: logger})
+	s, err := start(server.Config{Dir: c.Data, Listen: c.Listen, Access: access, Memory: int64(c.Memory), Logger: logger})
 	if err != nil {
 		return err
 	}
 	ready := logger.With("listen", s.Addr(), "data", c.Data, "connect", "psql "+s.URL())
-	if c.Pprof != "" {
-		ready = ready.With("pprof", s.PprofAddr())
+	if c.HTTP != "off" {
+		switch address, err := s.ListenHTTP(cmp.Or(c.HTTP, defaultHTTP), c.Pprof); {
+		case err == nil:
+			ready = ready.With("http", address)
+		case c.HTTP != "" || c.Pprof:
+			return errors.Join(err, s.Close())
+		default:
+			ready = ready.With("http", "off", "reason", err)
+		}
 	}
 	ready.Info("ready")
 	<-ctx.Done()

@@ -57,16 +57,16 @@ func (b *bench) startLookback() (*lookback, error) {
 	if err != nil {
 		return nil, err
 	}
-	arguments := []string{"serve", "--data", data, "--listen", "127.0.0.1:0"}
+	arguments := []string{"serve", "--data", data, "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"}
 	if b.Profile != "" {
-		arguments = append(arguments, "--pprof", "127.0.0.1:0")
+		arguments = append(arguments, "--pprof")
 	}
 	p, err := b.startProcess(binary, arguments...)
 	if err != nil {
 		return nil, err
 	}
 	l := &lookback{process: p, data: data}
-	if found := regexp.MustCompile(`pprof=(\S+)`).FindStringSubmatch(p.greeting); found != nil {
+	if found := regexp.MustCompile(`http=(\S+)`).FindStringSubmatch(p.greeting); found != nil {
 		l.pprof = found[1]
 	}
 	go l.watchMemory()

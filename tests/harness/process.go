@@ -60,7 +60,7 @@ type Process struct {
 func (p *Program) Serve(tb testing.TB, dir string, flags ...string) *Process {
 	tb.Helper()
 	s := &Process{tb: tb, log: &processLog{ready: make(chan string, 1)}, exited: make(chan struct{})}
-	s.command = exec.Command(p.Path(tb), append([]string{"serve", "--data", dir, "--listen", anyLoopbackPort}, flags...)...)
+	s.command = exec.Command(p.Path(tb), append([]string{"serve", "--data", dir, "--listen", anyLoopbackPort, "--http", "off"}, flags...)...)
 	s.command.Stdout, s.command.Stderr = s.log, s.log
 	Check(tb, s.command.Start())
 	go func() {
