@@ -1,8 +1,11 @@
 package pgwire
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"sync"
+	"time"
 )
 
 // activity is a connection's state of work, through which other goroutines cancel it.
@@ -15,6 +18,35 @@ type activity struct {
 	busy   bool
 	// seen says that lingers has been called during this spell of work.
 	seen bool
+
+	// The rest is for Connections.
+	status                       TxStatus
+	query                        []byte
+	transactionStart, queryStart time.Time
+}
+
+// shownQueryBytes is PostgreSQL's default for the same.
+const shownQueryBytes = 1024
+
+// startQuery reads the clock, which is all that a statement pays for being shown.
+func (a *activity) startQuery(text []byte, status TxStatus) {
+	now := time.Now()
+	a.mu.Lock()
+	a.query, a.queryStart = append(a.query[:0], text[:min(len(text), shownQueryBytes)]...), now
+	if status == TxIdle {
+		a.transactionStart = now
+	}
+	a.mu.Unlock()
+}
+
+func (a *activity) describe(c Connection) Connection {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	c.Busy, c.Status, c.Query, c.QueryStart = a.busy, cmp.Or(a.status, TxIdle), bytes.Clone(a.query), a.queryStart
+	if c.Busy || c.Status != TxIdle {
+		c.TransactionStart = a.transactionStart
+	}
+	return c
 }
 
 func (a *activity) begin() {
@@ -29,12 +61,12 @@ func (a *activity) begin() {
 	a.mu.Unlock()
 }
 
-func (a *activity) end() {
+func (a *activity) end(status TxStatus) {
 	if !a.busy {
 		return
 	}
 	a.mu.Lock()
-	a.busy = false
+	a.busy, a.status = false, status
 	a.mu.Unlock()
 }
 

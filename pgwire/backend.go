@@ -27,10 +27,24 @@ type Client interface {
 	CopyIn(table string, fields []types.Field, options CopyOptions) (CopyReader, error)
 	// CopyOut starts a COPY TO STDOUT.
 	CopyOut(fields []types.Field, options CopyOptions) (CopyWriter, error)
+	// Flush sends the rows that wait, for a result whose next may be long in coming.
+	Flush() error
 	// Deallocate forgets a prepared statement and says whether it existed.
 	Deallocate(name string) bool
 	// DeallocateAll forgets every prepared statement.
 	DeallocateAll()
+	// AddStatement names a statement, as a Parse message would.
+	AddStatement(name string, statement Statement) error
+	// Statement returns the prepared statement with a name, or nil.
+	Statement(name string) Statement
+	Cursors
+
+	// Verifier returns the one that the client's password met, or "" if it was not asked for one.
+	Verifier() string
+	// Connections lists the server's sessions.
+	Connections() []Connection
+	// Signal cancels the statement that a session is running, or ends the session.
+	Signal(processID int32, terminate bool)
 }
 
 // Session is one connection's state. Only the connection's goroutine calls it.
@@ -44,6 +58,9 @@ type Session interface {
 	// Fail is told of every error sent to the client, and fails the open transaction.
 	Fail()
 	Status() TxStatus
+	// IdleLimit is how long the client may now be silent before it is cut off, or 0 for ever.
+	// suspended says that a portal of the transaction has rows left.
+	IdleLimit(suspended bool) time.Duration
 	// Zone is the time zone for reading and writing values as text.
 	Zone() *time.Location
 	Close()
@@ -77,6 +94,13 @@ type Statement interface {
 	// Execute starts the statement. Each parameter is a vector of one row, borrowed
 	// until the result is closed. A statement with no text gives a nil Result.
 	Execute(ctx context.Context, params []*types.Vector) (Result, error)
+}
+
+// VaryingStatement is a Statement whose Fields are those of something that it names, as with FETCH.
+// They are asked for again at each Bind and Describe.
+type VaryingStatement interface {
+	Statement
+	FieldsVary()
 }
 
 // Result is a running statement. Several may be open at once, as suspended portals.

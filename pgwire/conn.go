@@ -1,9 +1,12 @@
 package pgwire
 
 import (
+	"crypto/x509"
 	"errors"
 	"io"
 	"net"
+	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -16,13 +19,20 @@ const writeGrace = time.Second
 
 // conn is one client. Its goroutine reads a message, handles it and queues the answers, which
 // go out in order at ReadyForQuery, on Flush, with an error or a notice, or when enough have built up.
-// Other goroutines touch only socket, activity, and secret under the server's lock.
+// Other goroutines touch only socket, activity, terminated, and secret and identity under the server's lock.
 type conn struct {
-	server   *Server
-	socket   net.Conn
-	id       int32
-	secret   []byte
-	activity activity
+	server     *Server
+	socket     net.Conn
+	id         int32
+	secret     []byte
+	identity   Connection
+	activity   activity
+	terminated atomic.Bool
+
+	// stream is socket, or TLS over it with certificate.
+	stream      net.Conn
+	certificate *x509.Certificate
+	verifier    string
 
 	in  inbox
 	out outbox
@@ -31,9 +41,10 @@ type conn struct {
 	// skipping discards messages from an error in an extended exchange up to its Sync.
 	skipping bool
 
-	session    Session
-	statements map[string]*statement
-	portals    map[string]*portal
+	session     Session
+	statements  map[string]*statement
+	portals     map[string]*portal
+	portalsMade int64
 	// unnamed is reused by every unnamed portal and every simple query.
 	unnamed portal
 	// running is the portal whose statement has control, and text is what an error's position refers to.
@@ -45,7 +56,7 @@ type conn struct {
 
 func newConn(server *Server, socket net.Conn, id int32) *conn {
 	c := &conn{
-		server: server, socket: socket, id: id, in: inbox{source: socket},
+		server: server, socket: socket, stream: socket, id: id, in: inbox{source: socket},
 		statements: map[string]*statement{}, portals: map[string]*portal{},
 	}
 	c.fatal = socket.SetDeadline(time.Now().Add(server.config.StartupTimeout))
@@ -57,12 +68,12 @@ func (c *conn) run() {
 	if c.fatal == nil {
 		c.abort(c.guard(c.serve))
 	}
-	if c.server.stopping.Load() {
+	if c.stopping() {
 		c.fatal = shuttingDown()
 	}
 	if c.session != nil {
 		// Each step is guarded apart, so that a panic in one cannot keep a transaction open.
-		for c.guard(func() error { c.closePortals(); return nil }) != nil {
+		for c.guard(func() error { c.closePortals(); c.running = nil; c.ClosePortalsSince(0); return nil }) != nil {
 			continue
 		}
 		_ = c.guard(func() error { c.session.Close(); return nil })
@@ -81,8 +92,11 @@ func (c *conn) abort(reason error) {
 	}
 }
 
-// stop wakes the connection for shutdown, wherever it waits. It is called after the server's
-// flag is set, and the connection checks that flag after each step that could undo this.
+// stopping reports whether the server is shutting down, or an administrator has ended this session.
+func (c *conn) stopping() bool { return c.terminated.Load() || c.server.stopping.Load() }
+
+// stop wakes the connection to end, wherever it waits. It is called once stopping
+// is true, and the connection checks that after each step that could undo this.
 func (c *conn) stop() {
 	c.activity.interrupt()
 	_ = c.socket.SetReadDeadline(time.Now())
@@ -92,20 +106,46 @@ func (c *conn) stop() {
 func (c *conn) limitWrites() { _ = c.socket.SetWriteDeadline(time.Now().Add(writeGrace)) }
 
 func (c *conn) serve() error {
-	for c.fatal == nil && !c.server.stopping.Load() {
+	for c.fatal == nil && !c.stopping() {
 		if c.in.buffered() == 0 {
-			c.activity.end()
+			c.awaitClient()
+		}
+		if c.fatal != nil {
+			break
 		}
 		kind, err := c.in.next()
 		if err != nil {
 			return err
 		}
 		c.activity.begin()
-		if !c.server.stopping.Load() {
+		if !c.stopping() {
 			c.dispatch(kind)
 		}
 	}
 	return c.fatal
+}
+
+// awaitClient returns at once unless the session limits how long it may be idle.
+func (c *conn) awaitClient() {
+	c.activity.end(c.session.Status())
+	limit := c.session.IdleLimit(c.hasSuspendedPortal())
+	if limit == 0 {
+		return
+	}
+	c.setReadDeadline(time.Now().Add(limit))
+	err := c.in.await(1)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		err = types.Errorf(types.IdleInTransactionSessionTimeout, "terminating connection due to idle-in-transaction timeout").
+			WithHint("End transactions sooner, or change idle_in_transaction_session_timeout.")
+	}
+	c.abort(err)
+	c.setReadDeadline(time.Time{})
+}
+
+func (c *conn) setReadDeadline(at time.Time) {
+	if c.abort(c.socket.SetReadDeadline(at)); c.stopping() {
+		c.stop()
+	}
 }
 
 func (c *conn) dispatch(kind byte) {
@@ -197,7 +237,7 @@ func (c *conn) sendReady() {
 	if c.fatal != nil {
 		return
 	}
-	c.activity.end()
+	c.activity.end(c.session.Status())
 	c.out.end(append(c.out.begin(msgReadyForQuery), byte(c.session.Status())))
 	_ = c.flush()
 	c.in.trim()

@@ -38,7 +38,7 @@ func (c *conn) report(err error) {
 	if failed != nil {
 		_ = c.guard(func() error { c.closePortal(failed); return nil })
 	}
-	if c.server.stopping.Load() {
+	if c.stopping() {
 		c.abort(shuttingDown())
 	}
 	if c.fatal != nil {
@@ -54,7 +54,7 @@ func (c *conn) report(err error) {
 		c.closePortals()
 	}
 	// A cancellation is spent on one error, and must not fail the Sync as well.
-	c.activity.end()
+	c.activity.end(c.session.Status())
 	c.activity.begin()
 	// The client may be waiting on a Flush that will now be skipped.
 	_ = c.flush()
@@ -67,6 +67,10 @@ func (c *conn) Notice(severity string, notice *types.Error) {
 }
 
 func (c *conn) describeError(severity string, e *types.Error) *pgproto3.ErrorResponse {
+	if conceal := c.server.config.Conceal; conceal != nil && e.Position > 0 {
+		e = new(*e)
+		conceal(c.text, e)
+	}
 	response := &pgproto3.ErrorResponse{
 		Severity: severity, SeverityUnlocalized: severity, Code: string(e.Code),
 		Message: printable(e.Message), Detail: printable(e.Detail), Hint: printable(e.Hint), Where: printable(e.Where),

@@ -2,6 +2,7 @@ package pgwire
 
 import (
 	"bytes"
+	"context"
 	"slices"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -28,7 +29,8 @@ func (c *conn) execute(m message) error {
 	}
 	c.running, c.text = p, p.statement.text
 	if p.result == nil {
-		if err := c.start(p); err != nil {
+		c.activity.startQuery(c.text, before)
+		if err := c.start(c.activity.ctx, p); err != nil {
 			return err
 		}
 	}
@@ -51,13 +53,17 @@ func (c *conn) execute(m message) error {
 }
 
 // start begins a portal's statement, whose columns must still have the types that the client was told.
-func (c *conn) start(p *portal) error {
-	result, err := p.statement.prepared.Execute(c.activity.ctx, p.params)
+func (c *conn) start(ctx context.Context, p *portal) error {
+	result, err := p.statement.prepared.Execute(ctx, p.params)
 	if err != nil || result == nil {
 		return err
 	}
 	p.result = result
-	if !slices.EqualFunc(result.Fields(), p.statement.fields, func(a, b types.Field) bool { return a.Type == b.Type }) {
+	var promised []types.Field
+	if p.encoder != nil {
+		promised = p.encoder.fields
+	}
+	if !slices.EqualFunc(result.Fields(), promised, func(a, b types.Field) bool { return a.Type == b.Type }) {
 		return types.Errorf(types.FeatureNotSupported, resultTypeChanged)
 	}
 	return nil
@@ -66,7 +72,7 @@ func (c *conn) start(p *portal) error {
 // executeFinished answers for a portal that has run to its end: a query has no more rows, and a command never runs twice.
 func (c *conn) executeFinished(p *portal) error {
 	if p.encoder == nil {
-		return types.Errorf(types.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, p.name)
+		return errCannotRun(p)
 	}
 	if command := bytes.TrimRight(p.tag, "0123456789"); len(command) < len(p.tag) {
 		p.tag = append(command, '0')

@@ -49,6 +49,8 @@ func (s *fakeSession) Script(text []byte) (pgwire.Script, error) {
 	return s, nil
 }
 
+func (s *fakeSession) IdleLimit(bool) time.Duration { return 0 }
+
 func (s *fakeSession) Remaining() int { return min(len(s.script), 1) }
 
 func (s *fakeSession) Next(ctx context.Context) (pgwire.Result, error) {

@@ -24,6 +24,8 @@ type recording struct {
 	closed   chan struct{}
 }
 
+func (*recording) RemoteAddr() net.Addr { return new(net.TCPAddr) }
+
 func (r *recording) Read(p []byte) (int, error) { return r.input.Read(p) }
 
 // Write gives up on an endless result.

@@ -47,10 +47,10 @@ func (c *conn) flush() error {
 	if len(c.out.buf) == 0 {
 		return c.fatal
 	}
-	if c.server.stopping.Load() {
+	if c.stopping() {
 		c.limitWrites()
 	}
-	_, err := c.socket.Write(c.out.buf)
+	_, err := c.stream.Write(c.out.buf)
 	if c.out.buf = c.out.buf[:0]; cap(c.out.buf) > 4*flushBytes {
 		c.out.buf = nil
 	}
@@ -61,6 +61,9 @@ func (c *conn) flush() error {
 	}
 	return c.fatal
 }
+
+// Flush implements [Client].
+func (c *conn) Flush() error { return c.flush() }
 
 func (c *conn) flushIfFull() error {
 	if len(c.out.buf) < flushBytes {

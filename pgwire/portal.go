@@ -22,6 +22,10 @@ type portal struct {
 
 	finished bool
 	tag      []byte
+
+	// number orders the named portals. holds is WITH HOLD, and fetching says that a FETCH is running this one.
+	number          int64
+	holds, fetching bool
 }
 
 // closeResult forgets the result before closing it, so that a panic cannot get it closed twice.
@@ -59,13 +63,32 @@ func (c *conn) closePortal(p *portal) {
 	}
 }
 
+// closePortals closes those that end with their transaction.
 func (c *conn) closePortals() {
 	c.closePortal(&c.unnamed)
 	if len(c.portals) > 0 {
 		for _, p := range c.portals {
-			c.closePortal(p)
+			if !p.holds {
+				c.closePortal(p)
+			}
 		}
 	}
+}
+
+func (c *conn) addPortal(p *portal) {
+	c.portalsMade++
+	c.portals[p.name], p.number = p, c.portalsMade
+}
+
+func (c *conn) hasSuspendedPortal() bool {
+	if len(c.portals) > 0 {
+		for _, p := range c.portals {
+			if p.result != nil && !p.holds {
+				return true
+			}
+		}
+	}
+	return c.unnamed.result != nil
 }
 
 // newPortal returns an unbound portal of the given name.
@@ -115,7 +138,7 @@ func (c *conn) bind(m message) error {
 	}
 	p.statement, p.encoder = s, s.encoder
 	if p.name != "" {
-		c.portals[p.name] = p
+		c.addPortal(p)
 	}
 	c.send(&pgproto3.BindComplete{})
 	return nil

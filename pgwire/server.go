@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/subtle"
+	"crypto/tls"
 	"errors"
 	"log/slog"
 	"math"
@@ -23,12 +24,20 @@ type Config struct {
 	StartupTimeout time.Duration
 	// HangupInterval is how often the clients of long statements are checked on. The default is 0.5 s.
 	HangupInterval time.Duration
-	// Logger is told of panics and failures to accept. The default is slog's.
+	// Verifier returns the one that a user's password must meet, or "" to ask for none. The default asks nobody.
+	Verifier func(user string) string
+	// Certificate returns the one for a new connection, with its Leaf. By default TLS is declined.
+	Certificate func() *tls.Certificate
+	// RequireTLS refuses a session in plaintext. A request to cancel is still served, as many clients send it so.
+	RequireTLS bool
+	// Conceal rewrites an error that points into a text, lest it show a password.
+	Conceal func(text []byte, e *types.Error)
+	// Logger is told of panics, wrong passwords and failures to accept. The default is slog's.
 	Logger *slog.Logger
 }
 
 const (
-	// spareConnections may be open beyond the limit on sessions, to cancel or to be told of the limit.
+	// spareConnections may be open beyond the limit on sessions, to authenticate, to cancel or to be told of the limit.
 	spareConnections = 256
 	acceptPause      = 50 * time.Millisecond
 )
@@ -135,14 +144,14 @@ func (s *Server) open(socket net.Conn) {
 }
 
 // admit gives a connection one of the places for sessions, and the secret that cancels its statements.
-func (s *Server) admit(c *conn, secret []byte) error {
+func (s *Server) admit(c *conn, secret []byte, identity Connection) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.sessions >= s.config.MaxConnections {
 		return types.Errorf(types.TooManyConnections, "sorry, too many clients already")
 	}
 	s.sessions++
-	c.secret = secret
+	c.secret, c.identity = secret, identity
 	return nil
 }
 

@@ -19,6 +19,7 @@ func (c *conn) query(m message) error {
 		return err
 	}
 	c.text = text
+	c.activity.startQuery(text, c.session.Status())
 	script, err := c.session.Script(text)
 	if err != nil {
 		return err

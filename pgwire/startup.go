@@ -42,12 +42,18 @@ func (c *conn) startup() error {
 	if _, err := rand.Read(secret); err != nil {
 		return err
 	}
-	if err := c.server.admit(c, secret); err != nil {
+	// A stranger must not hold one of the places.
+	if err := c.authenticate(parameters["user"]); err != nil {
 		return err
 	}
-	if err := c.authenticate(parameters); err != nil {
+	identity := Connection{
+		ProcessID: c.id, User: parameters["user"], Database: parameters["database"],
+		Address: c.socket.RemoteAddr().String(), TLS: c.certificate != nil, Start: time.Now(),
+	}
+	if err := c.server.admit(c, secret, identity); err != nil {
 		return err
 	}
+	c.send(&pgproto3.AuthenticationOk{})
 	if err := c.socket.SetDeadline(time.Time{}); err != nil {
 		return err
 	}
@@ -61,9 +67,9 @@ func (c *conn) startup() error {
 	return nil
 }
 
-// awaitStartup declines each kind of encryption once, and serves a request to cancel.
+// awaitStartup answers a request for each kind of encryption once, and serves a request to cancel.
 func (c *conn) awaitStartup() (version uint32, packet message, err error) {
-	declined := map[uint32]bool{}
+	answered := map[uint32]bool{}
 	for {
 		header, err := c.in.take(4)
 		if err != nil {
@@ -81,8 +87,13 @@ func (c *conn) awaitStartup() (version uint32, packet message, err error) {
 			id := int32(packet.int32())
 			c.server.cancel(id, packet.rest)
 			return 0, message{}, io.EOF
-		case (code == codeSSL || code == codeGSS) && !declined[code]:
-			declined[code] = true
+		case code == codeSSL && !answered[code] && c.server.config.Certificate != nil:
+			answered[codeSSL], answered[codeGSS] = true, true
+			if err := c.encrypt(); err != nil {
+				return 0, message{}, err
+			}
+		case (code == codeSSL || code == codeGSS) && !answered[code]:
+			answered[code] = true
 			if _, err := c.socket.Write([]byte{'N'}); err != nil {
 				return 0, message{}, err
 			}
@@ -117,13 +128,4 @@ func (c *conn) negotiate(version uint32, packet message) (map[string]string, err
 	}
 	parameters["database"] = cmp.Or(parameters["database"], parameters["user"])
 	return parameters, nil
-}
-
-// authenticate trusts any named user. It runs under the start-up time-out, before the backend hears of the client.
-func (c *conn) authenticate(parameters map[string]string) error {
-	if parameters["user"] == "" {
-		return types.Errorf(types.InvalidAuthorization, "no PostgreSQL user name specified in startup packet")
-	}
-	c.send(&pgproto3.AuthenticationOk{})
-	return nil
 }

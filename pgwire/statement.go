@@ -19,6 +19,7 @@ type statement struct {
 	// fields is what the client was promised, and encoder is for the formats it last asked for.
 	fields  []types.Field
 	encoder *rowEncoder
+	varies  bool
 }
 
 type parameter struct {
@@ -95,11 +96,15 @@ func newStatement(prepared Statement, text []byte, params []parameter) *statemen
 		parse := params[i].text
 		params[i].text = func(dst *types.Vector, src []byte, _ *time.Location) error { return parse(dst, src, time.UTC) }
 	}
-	return &statement{prepared: prepared, text: bytes.Clone(text), params: params, fields: slices.Clone(prepared.Fields())}
+	_, varies := prepared.(VaryingStatement)
+	return &statement{prepared: prepared, text: bytes.Clone(text), params: params, fields: slices.Clone(prepared.Fields()), varies: varies}
 }
 
 func (c *conn) findStatement(name []byte) (*statement, error) {
 	if s := c.statements[string(name)]; s != nil {
+		if s.varies {
+			s.fields, s.encoder = s.prepared.Fields(), nil
+		}
 		return s, nil
 	}
 	if len(name) == 0 {
@@ -171,6 +176,23 @@ func (c *conn) close(m message) error {
 		c.closePortal(p)
 	}
 	c.send(&pgproto3.CloseComplete{})
+	return nil
+}
+
+// AddStatement implements [Client].
+func (c *conn) AddStatement(name string, prepared Statement) error {
+	err := c.reserveStatement([]byte(name))
+	if err == nil {
+		c.statements[name] = newStatement(prepared, c.text, nil)
+	}
+	return err
+}
+
+// Statement implements [Client].
+func (c *conn) Statement(name string) Statement {
+	if s := c.statements[name]; s != nil {
+		return s.prepared
+	}
 	return nil
 }
 
