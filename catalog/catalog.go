@@ -164,6 +164,9 @@ func Decode(data []byte, system ...*Relation) (*Catalog, error) {
 			return nil, fmt.Errorf("read the catalog: %w", err)
 		}
 	}
+	if read.Roles == nil {
+		read.Roles = []*Role{{ID: firstRoleID, Name: FirstRoleName, Login: true, Superuser: true}}
+	}
 	c := New(slices.Concat(system, read.Relations)...)
 	c.Objects = read.Objects
 	return c, nil

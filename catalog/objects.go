@@ -7,6 +7,8 @@ type Objects struct {
 	Roles   []*Role  `json:",omitempty"`
 	Grants  []Grant  `json:",omitempty"`
 	Secrets []Secret `json:",omitempty"`
+	// DecoyKey is random. The salts shown to unknown users are made from it.
+	DecoyKey string `json:",omitzero"`
 }
 
 // Secret is a value that a definition can name and no statement can read.

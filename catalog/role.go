@@ -13,6 +13,20 @@ type Role struct {
 	MemberOf []ID `json:",omitempty"`
 }
 
+// Administers reports whether the role is a superuser that can log in.
+func (r *Role) Administers() bool { return r.Login && r.Superuser }
+
+// RequiresPasswords reports whether every user needs a password, which is so once a superuser has one.
+func (o *Objects) RequiresPasswords() bool {
+	return slices.ContainsFunc(o.Roles, func(r *Role) bool { return r.Administers() && r.Verifier != "" })
+}
+
+// The superuser that a new store has. Its ID is above every number that the store hands out.
+const (
+	FirstRoleName    = "lookback"
+	firstRoleID   ID = 1 << 62
+)
+
 // Public is the role that stands for everyone in a Grant.
 const Public ID = 0
 

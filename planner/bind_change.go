@@ -29,16 +29,19 @@ const deleteVerb = "delete from"
 
 // BindDelete binds a DELETE. The plan yields each row's columns and then its arrival number.
 func BindDelete(ctx *Context, node *ast.Delete) (*Write, error) {
-	return bindChange(ctx, deleteVerb, &ast.Update{With: node.With, Table: node.Table, From: node.Using, Where: node.Where, Returning: node.Returning})
+	return bindChange(ctx, deleteVerb, catalog.Delete, &ast.Update{With: node.With, Table: node.Table, From: node.Using, Where: node.Where, Returning: node.Returning})
 }
 
 // BindUpdate binds an UPDATE. The plan yields what that of a DELETE does, and then the new row's columns.
 func BindUpdate(ctx *Context, node *ast.Update) (*Write, error) {
-	return bindChange(ctx, "update", node)
+	return bindChange(ctx, "update", catalog.Update, node)
 }
 
-func bindChange(ctx *Context, verb string, node *ast.Update) (*Write, error) {
+func bindChange(ctx *Context, verb string, privilege catalog.Privileges, node *ast.Update) (*Write, error) {
 	target, err := ResolveTarget(ctx.Catalog, node.Table, verb)
+	if err == nil {
+		err = ctx.authorize(target, privilege)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +60,7 @@ func (s *scope) bindChangedRows(target *catalog.Relation, node *ast.Update) (*re
 	if table.Schema == "" {
 		table.Schema = "public"
 	}
+	s.changed = &table
 	from, err := s.bindFrom(append([]ast.Relation{&table}, node.From...))
 	if err != nil {
 		return nil, err
@@ -87,7 +91,17 @@ func (s *scope) bindChangedRows(target *catalog.Relation, node *ast.Update) (*re
 		}
 		fields = append(fields, changed...)
 	}
-	return &result{node: project(input, fields)}, nil
+	return &result{node: project(input, fields)}, s.authorizeUses(target, scan.Columns)
+}
+
+// authorizeUses asks to read the target of a write, if the statement has named any of its columns.
+func (b *binder) authorizeUses(target *catalog.Relation, columns []*plan.Column) error {
+	for _, use := range b.uses {
+		if column, ok := use.value.(*plan.Column); ok && slices.Contains(columns, column) {
+			return b.ctx.authorize(target, catalog.Select)
+		}
+	}
+	return nil
 }
 
 func (s *scope) bindAssignments(target *catalog.Relation, old []field, assignments []ast.Assignment) ([]field, error) {

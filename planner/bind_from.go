@@ -168,6 +168,9 @@ func (s *scope) bindTable(node *ast.Table, written *ast.AsOf) (*result, fromItem
 		return rows, item, err
 	}
 	relation, err := ResolveVersion(s.catalog, node.Name, node.Version)
+	if err == nil && !s.stored && node != s.changed {
+		err = s.ctx.authorize(relation, catalog.Select)
+	}
 	if err != nil {
 		return nil, item, err
 	}
@@ -184,6 +187,9 @@ func (s *scope) bindTable(node *ast.Table, written *ast.AsOf) (*result, fromItem
 			WithHint("lookback.%ss shows its state.", relation.Kind)
 	case relation.Kind == catalog.View:
 		rows, err := s.expand(func() (*result, error) { return s.inlineView(relation, asOf) })
+		if err == nil && !s.stored {
+			rows = s.behindBarrier(relation, rows)
+		}
 		return rows, item, err
 	case relation.Kind != catalog.Table:
 		rows, err := s.scan(relation, asOf)

@@ -23,6 +23,9 @@ type Write struct {
 // BindInsert resolves the names and types in an INSERT.
 func BindInsert(ctx *Context, node *ast.Insert) (*Write, error) {
 	target, err := ResolveTarget(ctx.Catalog, node.Table, "insert into")
+	if err == nil {
+		err = ctx.authorize(target, catalog.Insert)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +52,9 @@ func (b *binder) finishWrite(bound *Write, alias string, returning []ast.Target)
 	written := b.rowBinder(bound.Target, alias)
 	if len(returning) > 0 {
 		if bound.Returning, err = written.Returning(returning); err != nil {
+			return nil, err
+		}
+		if err := b.authorizeUses(bound.Target, written.Columns); err != nil {
 			return nil, err
 		}
 	}

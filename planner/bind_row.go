@@ -56,7 +56,7 @@ func (r *RowBinder) Condition(clause Clause, node ast.Expr) (plan.Expr, error) {
 	return r.keep(r.scope.in(clause).bindAs(construct, node, types.Bool))
 }
 
-// Value binds the expression of a DefaultClause or a SetClause, and coerces it to the column that will store it.
+// Value binds the expression of a DefaultClause, a SetClause or an ExecuteClause, and coerces it to the column that will store it.
 func (r *RowBinder) Value(clause Clause, node ast.Expr, column *catalog.Column) (plan.Expr, error) {
 	return r.keep(r.scope.in(clause).bindStoredValue(node, column))
 }

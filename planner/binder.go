@@ -19,6 +19,8 @@ type binder struct {
 	// liftTimes allows the literals of an AS OF to be lifted.
 	// comparedLiftedTimes says that the plan came to depend on whether two of them are equal.
 	liftTimes, comparedLiftedTimes bool
+	// changed is the target of an UPDATE or a DELETE, which is read only if its columns are named.
+	changed *ast.Table
 	// uses logs each reference to a column by name.
 	uses []columnUse
 	// subqueryNames holds the name of each scalar subquery's column.

@@ -11,6 +11,7 @@ const (
 	CheckClause
 	CopyWhereClause
 	SetClause
+	ExecuteClause
 	returningClause
 	havingClause
 	groupByClause
@@ -45,6 +46,7 @@ var clauses = [...]clauseRules{
 	CheckClause:     {name: "check constraints", standalone: "check constraint"},
 	CopyWhereClause: {name: "COPY FROM WHERE conditions", standalone: "COPY FROM WHERE condition"},
 	SetClause:       {name: "UPDATE"},
+	ExecuteClause:   {name: "EXECUTE parameters", standalone: "EXECUTE parameter"},
 	returningClause: {name: "RETURNING"},
 	havingClause:    {name: "HAVING", aggregates: true},
 	groupByClause:   {name: "GROUP BY", sets: true},

@@ -22,6 +22,16 @@ type Context struct {
 	Params []types.Type
 	// LiftLiterals makes parameters of literals, so that the plan can serve other values.
 	LiftLiterals bool
+	// Authorize, unless nil, is asked about each relation that the statement names, before anything
+	// that could tell of its columns. It is not asked about those inside views.
+	Authorize func(*catalog.Relation, catalog.Privileges) error
+}
+
+func (c *Context) authorize(relation *catalog.Relation, privilege catalog.Privileges) error {
+	if c.Authorize == nil {
+		return nil
+	}
+	return c.Authorize(relation, privilege)
 }
 
 // Facts is what binding learns of a statement besides its plan.

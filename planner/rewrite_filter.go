@@ -44,7 +44,10 @@ func (p *filterPusher) push(n plan.Node, conditions []plan.Expr) plan.Node {
 	case *plan.Join:
 		return p.pushIntoJoin(n, conditions)
 	case *plan.Project:
-		above = p.pushThrough(&n.Input, conditions, newSubstitution(n.Columns, n.Exprs), nil)
+		if n.Barrier {
+			conditions, above = partition(conditions, isInfallible)
+		}
+		above = append(above, p.pushThrough(&n.Input, conditions, newSubstitution(n.Columns, n.Exprs), nil)...)
 	case *plan.Aggregate:
 		if len(n.Keys) == 0 {
 			n.Input, above = p.push(n.Input, nil), conditions

@@ -29,7 +29,7 @@ func mergeProjections(n plan.Node) plan.Node {
 	}
 	if inner, ok := project.Input.(*plan.Project); ok {
 		if s := newSubstitution(inner.Columns, inner.Exprs); canMerge(s, project.Exprs) {
-			project.Input, project.Exprs = inner.Input, s.applyToAll(project.Exprs)
+			project.Input, project.Exprs, project.Barrier = inner.Input, s.applyToAll(project.Exprs), project.Barrier || inner.Barrier
 		}
 	}
 	if values, ok := project.Input.(*plan.Values); ok && len(values.Rows) == 1 {
@@ -37,7 +37,7 @@ func mergeProjections(n plan.Node) plan.Node {
 			return &plan.Values{Columns: project.Columns, Rows: [][]plan.Expr{s.applyToAll(project.Exprs)}}
 		}
 	}
-	if slices.Equal(project.Exprs, columnExprs(project.Columns)) && slices.Equal(project.Columns, project.Input.Output()) {
+	if !project.Barrier && slices.Equal(project.Exprs, columnExprs(project.Columns)) && slices.Equal(project.Columns, project.Input.Output()) {
 		return project.Input
 	}
 	return project

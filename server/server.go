@@ -6,9 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/lookbackdb/lookback/pgwire"
@@ -57,7 +59,7 @@ func Start(config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := engine.Open(engine.Options{
+	e, listener, err := openAndListen(address, engine.Options{
 		Dir: config.Dir, Memory: cmp.Or(config.Memory, DefaultMemory), Clock: config.Clock, Logger: logger, Drivers: append(drivers(), config.Drivers...),
 		Password: access.Password, ResetPassword: access.ResetPassword, Exposed: exposed, IdleTimeout: access.IdleTimeout,
 	})
@@ -65,11 +67,6 @@ func Start(config Config) (*Server, error) {
 		return nil, errNeedsPassword(config.Listen)
 	} else if err != nil {
 		return nil, err
-	}
-	// Only the store knows whether it has a password, so the address is bound last.
-	listener, err := net.ListenTCP("tcp", address)
-	if err != nil {
-		return nil, errors.Join(err, e.Close())
 	}
 	if exposed && !wire.RequireTLS {
 		logger.Warn("clients may send queries and rows unencrypted; give --tls-cert and --tls-key, or --tls required")
@@ -101,4 +98,32 @@ func (s *Server) Close() error {
 		err = s.web.Close()
 	}
 	return errors.Join(err, s.wire.Shutdown(context.Background()), <-s.served, s.engine.Close())
+}
+
+// openAndListen binds the address first, so that a mistake in it leaves no store behind.
+// But where only the store knows whether there is a password, nothing is bound until it has said so.
+func openAndListen(address *net.TCPAddr, options engine.Options) (*engine.Engine, net.Listener, error) {
+	if options.Exposed && options.Password == "" {
+		if _, err := os.Stat(options.Dir); errors.Is(err, fs.ErrNotExist) {
+			return nil, nil, engine.ErrNoPassword
+		}
+		e, err := engine.Open(options)
+		if err != nil {
+			return nil, nil, err
+		}
+		listener, err := net.ListenTCP("tcp", address)
+		if err != nil {
+			return nil, nil, errors.Join(err, e.Close())
+		}
+		return e, listener, nil
+	}
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return nil, nil, err
+	}
+	e, err := engine.Open(options)
+	if err != nil {
+		return nil, nil, errors.Join(err, listener.Close())
+	}
+	return e, listener, nil
 }

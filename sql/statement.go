@@ -9,8 +9,8 @@ import (
 )
 
 // otherStatements are the first words of the statements that are only recognised, to be refused.
-var otherStatements = strings.Fields(`call cluster do execute grant import listen load lock merge notify
-	prepare reassign refresh reindex revoke security subscribe`)
+var otherStatements = strings.Fields(`call cluster do import listen load lock merge notify
+	reassign refresh reindex security`)
 
 // objectWords are the words that say what CREATE, ALTER, DROP or COMMENT ON applies to.
 var objectWords = strings.Fields(`access aggregate cast class collation configuration constraint conversion
@@ -29,6 +29,10 @@ func (p *parser) statement() ast.Statement {
 		return p.transaction()
 	case "vacuum", "analyze", "analyse":
 		return p.vacuum()
+	case "grant", "revoke":
+		return p.grant()
+	case "subscribe":
+		return p.subscribe()
 	case "fetch", "move":
 		return p.fetch()
 	}
@@ -71,6 +75,10 @@ func statementReader(word string) func(*parser, ast.At) ast.Statement {
 		return (*parser).reset
 	case "discard":
 		return (*parser).discard
+	case "prepare":
+		return (*parser).prepare
+	case "execute":
+		return (*parser).execute
 	case "deallocate":
 		return (*parser).deallocate
 	case "declare":

@@ -29,6 +29,8 @@ type Project struct {
 	Input   Node
 	Columns []*Column
 	Exprs   []Expr
+	// Barrier keeps conditions that could fail from moving into Input.
+	Barrier bool
 }
 
 // Expand repeats each input row beside the values of set-returning calls, which

@@ -29,6 +29,8 @@ type namedSavepoint struct {
 	savepoint
 	settings, after *settings
 	readOnly        bool
+	// portals marks those that were open.
+	portals int64
 }
 
 func (b *block) reset(current *settings) {
@@ -43,6 +45,7 @@ func (s *session) Status() pgwire.TxStatus { return s.block.status }
 
 func (s *session) Sync(ctx context.Context) error {
 	if s.block.status != pgwire.TxIdle {
+		s.transaction.releaseFirst()
 		return nil
 	}
 	return s.commit(ctx)
@@ -62,7 +65,11 @@ func (s *session) Fail() {
 
 func (s *session) commit(ctx context.Context) error {
 	dropped := s.transaction.droppedConnectors()
-	if err := s.transaction.commit(ctx); err != nil {
+	err := s.spoolCursors(ctx)
+	if err == nil {
+		err = s.transaction.commit(ctx)
+	}
+	if err != nil {
 		s.rollback()
 		return err
 	}
@@ -74,6 +81,7 @@ func (s *session) commit(ctx context.Context) error {
 }
 
 func (s *session) rollback() {
+	s.abandonCursors()
 	s.transaction.rollback()
 	s.endBlock(s.block.before)
 }
@@ -81,6 +89,7 @@ func (s *session) rollback() {
 func (s *session) endBlock(kept *settings) {
 	s.useSettings(kept)
 	s.block.reset(kept)
+	s.cursors.unspooled = nil
 }
 
 // checkWritable refuses a command in a read-only transaction.
@@ -152,7 +161,7 @@ func (s *session) savepoint(ctx context.Context, name string) (string, error) {
 	}
 	point, err := s.transaction.savepoint(ctx)
 	if err == nil {
-		b.savepoints = append(b.savepoints, namedSavepoint{name, point, s.settings, b.after, b.readOnly})
+		b.savepoints = append(b.savepoints, namedSavepoint{name, point, s.settings, b.after, b.readOnly, s.client.PortalMark()})
 	}
 	return "SAVEPOINT", err
 }
@@ -184,6 +193,7 @@ func (s *session) rollbackTo(name string) (string, error) {
 	}
 	b := &s.block
 	point := b.savepoints[i]
+	s.client.ClosePortalsSince(point.portals)
 	s.transaction.rollbackTo(point.savepoint)
 	s.useSettings(point.settings)
 	b.status, b.after, b.readOnly = pgwire.TxOpen, point.after, point.readOnly

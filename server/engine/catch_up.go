@@ -169,7 +169,7 @@ func (t *transaction) fillJoin(ctx context.Context, join maintain.Stage, fill ma
 	all, err := t.writes.Over(ctx, fill.Committed)
 	if err == nil {
 		_, err = t.rejoin(ctx, maintain.Rejoin{
-			Stage: join, Committed: fill.Committed, Changes: []maintain.Changes{{Snapshot: all, Commits: maintain.AllCommits}}, Done: fill.Done, Rewrites: true,
+			Stage: join, Committed: fill.Committed, Changes: []maintain.Changes{{Snapshot: all, Commits: maintain.AllCommits}}, Done: fill.Done, Fills: true,
 		})
 	}
 	if err != nil {

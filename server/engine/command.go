@@ -34,8 +34,17 @@ func (s *session) command(ctx context.Context, node ast.Statement, params []*typ
 	if s.block.status == pgwire.TxFailed && !endsTransaction(node) {
 		return nil, errInFailedTransaction()
 	}
-	if node, ok := node.(*ast.Show); ok {
+	s.refreshRights(s.engine.store.Latest())
+	if err := s.checkStatement(node); err != nil {
+		return nil, err
+	}
+	switch node := node.(type) {
+	case *ast.Show:
 		return s.show(node.Name)
+	case *ast.Fetch:
+		return s.fetch(ctx, node)
+	case *ast.Prepare:
+		return s.prepareNamed(node)
 	}
 	if tag, err := s.sessionCommand(ctx, node); tag != "" || err != nil {
 		return &readyResult{tag: tag}, err
@@ -45,6 +54,12 @@ func (s *session) command(ctx context.Context, node ast.Statement, params []*typ
 		return nil, err
 	}
 	switch node := node.(type) {
+	case *ast.Subscribe:
+		return s.subscribe(node)
+	case *ast.Declare:
+		return s.declare(ctx, node, at, params)
+	case *ast.Execute:
+		return s.executeNamed(ctx, node, at)
 	case *ast.Copy:
 		return s.copy(ctx, node, at)
 	case *ast.Explain:
@@ -80,6 +95,8 @@ func (s *session) sessionCommand(ctx context.Context, node ast.Statement) (strin
 		return s.discard(ctx, node.Target)
 	case *ast.Deallocate:
 		return s.deallocate(node.Name)
+	case *ast.Close:
+		return s.closeCursor(node.Name)
 	case *ast.Unlisten:
 		// There is no LISTEN to undo.
 		return "UNLISTEN", nil
@@ -102,5 +119,6 @@ func (s *session) vacuum(ctx context.Context, node *ast.Vacuum) (string, error) 
 	if err := s.engine.expire(ctx, true); err != nil {
 		return "", err
 	}
+	s.awaitErasures(ctx)
 	return "VACUUM", s.engine.store.Vacuum(ctx)
 }

@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -29,6 +30,14 @@ type Options struct {
 	Logger *slog.Logger
 	// Drivers run the sources and sinks.
 	Drivers []Driver
+
+	// Password is given to the first role if no superuser has one, or if ResetPassword is set.
+	Password      string
+	ResetPassword bool
+	// Exposed says that the server will listen beyond loopback, which needs a password.
+	Exposed bool
+	// IdleTimeout ends an idle transaction that pins old data. The default is DefaultIdleTimeout.
+	IdleTimeout time.Duration
 }
 
 // Engine is an open database. It implements pgwire.Backend.
@@ -44,8 +53,10 @@ type Engine struct {
 	locks      lockTable
 	observed
 	// exposed says that the server listens beyond loopback.
-	exposed    bool
-	connectors supervisor
+	exposed     bool
+	idleTimeout time.Duration
+	connectors  supervisor
+	rewrites    rewriteLog
 	// open ends when the engine closes.
 	open context.Context
 
@@ -74,6 +85,11 @@ func Open(options Options) (*Engine, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	e.open, e.stop = ctx, stop
 	e.connectors = supervisor{drivers: options.Drivers, memory: queryMemory / 2, workers: map[catalog.ID]*worker{}}
+	e.rewrites = newRewriteLog()
+	e.idleTimeout = cmp.Or(options.IdleTimeout, DefaultIdleTimeout)
+	if err := e.secure(ctx, options); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
 	e.superviseConnectors()
 	e.background.Go(func() { e.expireUntilDone(ctx) })
 	return e, nil

@@ -25,9 +25,12 @@ func (s *session) explain(ctx context.Context, node *ast.Explain, at moment, par
 	}
 	var lines []string
 	var err error
+	named, executes := node.Statement.(*ast.Execute)
 	switch view, definesView := node.Statement.(*ast.CreateView); {
 	case isPlannable(node.Statement):
 		lines, err = s.explainPlan(ctx, node, at, params)
+	case executes:
+		lines, err = s.explainPrepared(ctx, *node, named, at)
 	case definesView && view.Materialized && !node.Analyze:
 		lines, err = s.explainView(view)
 	default:
@@ -64,14 +67,14 @@ func (s *session) explainPlan(ctx context.Context, node *ast.Explain, at moment,
 		return nil, err
 	}
 	if !node.Analyze {
-		return p.describe(nil), nil
+		return p.describe(s, nil), nil
 	}
 	planning, start := time.Since(start), time.Now()
 	profile, err := p.analyze(ctx, s, at, params)
 	if err != nil {
 		return nil, err
 	}
-	return append(p.describe(profile), "Planning Time: "+milliseconds(planning), "Execution Time: "+milliseconds(time.Since(start))), nil
+	return append(p.describe(s, profile), "Planning Time: "+milliseconds(planning), "Execution Time: "+milliseconds(time.Since(start))), nil
 }
 
 // analyze runs the plan to its end and discards the rows.
@@ -93,7 +96,7 @@ func (p *planned) analyze(ctx context.Context, s *session, at moment, params []*
 	}
 }
 
-func (p *planned) describe(profile exec.Profile) []string {
+func (p *planned) describe(s *session, profile exec.Profile) []string {
 	lines := plan.ExplainWith(p.root, func(n plan.Node) string {
 		stats := profile[n]
 		if stats == nil {
@@ -110,7 +113,7 @@ func (p *planned) describe(profile exec.Profile) []string {
 	}
 	head := []string{fmt.Sprintf("Write to %s %s", p.write.target.Kind, p.write.target.Name)}
 	for _, view := range p.schema.catalog.Dependents(p.write.target.ID) {
-		if view.Kind == catalog.MaterializedView {
+		if view.Kind == catalog.MaterializedView && s.privilegesOn(view) != 0 {
 			head = append(head, "  Keeps view: "+view.Name)
 		}
 	}

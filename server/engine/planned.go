@@ -16,9 +16,10 @@ import (
 // planned is a query or a write, ready to run any number of times in one session.
 type planned struct {
 	planner.Facts
-	schema *schema
-	zone   *time.Location
-	root   plan.Node
+	// rightsFrom is the schema whose grants the statement passed.
+	schema, rightsFrom *schema
+	zone               *time.Location
+	root               plan.Node
 	// fields is nil for a write with no RETURNING.
 	fields []types.Field
 	// reads says that root reads a relation.
@@ -40,12 +41,15 @@ func isPlannable(node ast.Statement) bool {
 
 func (s *session) planningContext(params []types.Type, liftLiterals bool) *planner.Context {
 	ctx := planningContext(s.catalog(), s.Zone())
-	ctx.Params, ctx.LiftLiterals = params, liftLiterals
+	ctx.Params, ctx.LiftLiterals, ctx.Authorize = params, liftLiterals, s.checkPrivilege
 	return ctx
 }
 
 func (s *session) plan(node ast.Statement, params []types.Type, liftLiterals bool) (*planned, error) {
-	ctx, p := s.planningContext(params, liftLiterals), &planned{schema: s.schema(), zone: s.Zone()}
+	if err := s.checkStatement(node); err != nil {
+		return nil, err
+	}
+	ctx, p := s.planningContext(params, liftLiterals), &planned{schema: s.schema(), rightsFrom: s.rightsFrom, zone: s.Zone()}
 	if query, ok := node.(*ast.Query); ok {
 		bound, err := planner.Bind(ctx, query)
 		if err != nil {
@@ -100,7 +104,7 @@ func (s *session) planFor(node ast.Statement, params []*types.Vector) (*planned,
 
 // fits reports whether the plan holds for the session as it is now.
 func (p *planned) fits(s *session) bool {
-	return p.schema == s.schema() && (!p.UsesZone || p.zone == s.Zone())
+	return p.schema == s.schema() && p.rightsFrom == s.rightsFrom && (!p.UsesZone || p.zone == s.Zone())
 }
 
 // running is one execution of a plan. For a query it is also the result.

@@ -21,22 +21,33 @@ type prepared struct {
 
 func (s *session) Prepare(text string, params []types.Type) (pgwire.Statement, error) {
 	nodes, err := sql.Parse(text)
-	p := &prepared{session: s, params: params}
 	switch {
 	case err != nil:
 		return nil, err
 	case len(nodes) > 1:
 		return nil, types.Errorf(types.SyntaxError, "cannot insert multiple commands into a prepared statement")
 	case len(nodes) == 0:
-		return p, nil
+		return &prepared{session: s, params: params}, nil
 	case s.block.status == pgwire.TxFailed && !endsTransaction(nodes[0]):
 		return nil, errInFailedTransaction()
 	}
-	p.node, p.fields = nodes[0], commandFields(nodes[0])
+	return s.prepare(nodes[0], params)
+}
+
+func (s *session) prepare(node ast.Statement, params []types.Type) (pgwire.Statement, error) {
+	p := &prepared{session: s, node: node, params: params, fields: commandFields(node)}
 	subject := p.node
 	switch node := subject.(type) {
+	case *ast.Subscribe:
+		return p, s.describeSubscription(node, p)
 	case *ast.Explain:
 		subject = node.Statement
+	case *ast.Fetch, *ast.Execute:
+		return referring{p}, nil
+	case *ast.Declare:
+		if node.Query != nil {
+			subject = node.Query
+		}
 	case *ast.CreateTableAs:
 		subject = node.Query
 	}
@@ -74,15 +85,19 @@ func (p *prepared) Execute(ctx context.Context, params []*types.Vector) (pgwire.
 		if err != nil {
 			return nil, err
 		}
-		if !p.planned.fits(s) {
-			planned, err := s.plan(p.node, p.params, false)
-			if err != nil {
-				return nil, err
-			}
-			p.planned = planned
-		}
-		return p.planned.execute(ctx, s, at, params)
+		return p.run(ctx, at, params)
 	})
+}
+
+func (p *prepared) run(ctx context.Context, at moment, params []*types.Vector) (pgwire.Result, error) {
+	if !p.planned.fits(p.session) {
+		planned, err := p.session.plan(p.node, p.params, false)
+		if err != nil {
+			return nil, err
+		}
+		p.planned = planned
+	}
+	return p.planned.execute(ctx, p.session, at, params)
 }
 
 // checkParamCount refuses a statement that names a parameter which it was not given.

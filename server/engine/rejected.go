@@ -23,8 +23,12 @@ func (t *transaction) lateBefore(stream *catalog.Relation, command string, at mo
 	if stream.Options.MaxLateness == nil || command == updateCommand {
 		return math.MinInt64
 	}
-	t.first = cmp.Or(t.first, at.committed)
-	return plan.Before(t.first.Watermark(storage.TimelineID(stream.Timeline)), *stream.Options.MaxLateness)
+	watermark, kept := t.watermarks[stream.Timeline]
+	if !kept {
+		t.first = cmp.Or(t.first, at.committed)
+		watermark = t.first.Watermark(storage.TimelineID(stream.Timeline))
+	}
+	return plan.Before(watermark, *stream.Options.MaxLateness)
 }
 
 // rejection is a row of lookback.rejected.

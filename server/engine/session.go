@@ -28,8 +28,9 @@ type session struct {
 	ownCatalog *catalog.Catalog
 	catalogOf  *schema
 
-	script script
-	plans  planCache
+	cursors cursors
+	script  script
+	plans   planCache
 	// writers holds what was compiled under writersSchema.
 	writers       map[catalog.ID]*rowWriter
 	writersSchema *schema
@@ -49,10 +50,14 @@ func (e *Engine) Connect(client pgwire.Client, parameters map[string]string) (pg
 	}
 	s.transaction = e.newTransaction()
 	s.script.session = s
+	if err := s.logIn(); err != nil {
+		return nil, err
+	}
 	initial, err := startupSettings(parameters)
 	if err != nil {
 		return nil, err
 	}
+	initial.values["is_superuser"] = onOff(s.rights.Superuser)
 	s.initial = initial
 	s.useSettings(initial)
 	s.block.reset(initial)

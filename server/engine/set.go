@@ -26,6 +26,8 @@ func (s *session) useSettings(next *settings) {
 // Setting returns a value as SHOW and current_setting give it.
 func (s *session) Setting(name string) (string, error) {
 	switch name = strings.ToLower(name); {
+	case name == "is_superuser":
+		return onOff(s.rights.Superuser), nil
 	case name == "transaction_read_only":
 		return onOff(s.block.readOnly), nil
 	case name == "transaction_isolation" && s.block.repeatable:
@@ -123,6 +125,7 @@ func (s *session) discard(ctx context.Context, target string) (string, error) {
 		if err := s.checkNoBlock("DISCARD ALL"); err != nil {
 			return "", err
 		}
+		s.client.ClosePortalsSince(0)
 		s.client.DeallocateAll()
 		if _, err := s.reset("all"); err != nil {
 			return "", err
@@ -142,7 +145,7 @@ func (s *session) deallocate(name string) (string, error) {
 		return "DEALLOCATE ALL", nil
 	}
 	if !s.client.Deallocate(name) {
-		return "", types.Errorf(types.InvalidStatementName, "prepared statement %q does not exist", name)
+		return "", errNotPrepared(name)
 	}
 	return "DEALLOCATE", nil
 }

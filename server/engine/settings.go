@@ -46,6 +46,7 @@ var knownSettings = []setting{
 	{"client_encoding", "UTF8", true, readEncoding},
 	{"client_min_messages", "notice", false, readMessageLevel},
 	{"DateStyle", "ISO, MDY", true, only("ISO, MDY", "ISO", "ISO,MDY", "MDY", "ISO, US")},
+	{"default_table_access_method", "heap", false, only("heap")},
 	{"default_transaction_isolation", readCommitted, false, func(s *settings, value string) (string, error) {
 		level, err := readIsolation(value)
 		s.repeatable = level == repeatableRead
@@ -67,6 +68,7 @@ var knownSettings = []setting{
 	{"lock_timeout", "0", false, anyValue},
 	{"max_identifier_length", "63", false, nil},
 	{"max_index_keys", "32", false, nil},
+	{"password_encryption", "scram-sha-256", false, only("scram-sha-256")},
 	{"search_path", `"$user", public`, false, readSearchPath},
 	{"server_encoding", "UTF8", true, nil},
 	{"server_version", "17.0 (Lookback)", true, nil},

@@ -15,7 +15,7 @@ import (
 var showCreateFields = textFields("name", "create_sql")
 
 func (s *session) showCreate(node *ast.ShowCreate) (pgwire.Result, error) {
-	relation, err := s.resolveOwn(node.Name, catalog.Kind(node.Kind), node.Version)
+	relation, err := s.resolveVisible(node.Name, catalog.Kind(node.Kind), node.Version)
 	if err != nil {
 		return nil, err
 	}

@@ -37,6 +37,8 @@ type progress struct {
 	levelWith int64
 	// first is the snapshot that rows are judged late against, if any stream cares.
 	first *storage.Snapshot
+	// watermarks takes the place of first once the transaction waits for its client.
+	watermarks map[catalog.ID]int64
 
 	written []written
 	// joins has, for each join that the writes concern, the writes that it is level with.
@@ -127,6 +129,7 @@ type savepoint struct {
 }
 
 func (t *transaction) savepoint(ctx context.Context) (savepoint, error) {
+	t.releaseFirst()
 	rows, err := t.writes.Savepoint(ctx)
 	return savepoint{rows, t.progress}, err
 }

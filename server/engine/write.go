@@ -69,6 +69,9 @@ func (w *write) writeAll(ctx context.Context, s *session, source *running, at mo
 			affected, err = w.writeBatch(ctx, writer, rows)
 			return err
 		})
+		if err != nil && w.command != insertCommand && s.privilegesOn(w.target)&catalog.Select == 0 {
+			return withoutValues(err)
+		}
 		if err != nil || returned == nil || affected.Len == 0 {
 			return err
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 // tables lists every computed relation.
-var tables = []table{streams, views, versions, dependencies, backfills, sources, sinks}
+var tables = []table{streams, views, versions, dependencies, backfills, activity, sources, sinks}
 
 // Counters counts a stream's rows that were not stored, since the server started.
 type Counters struct{ Rejected, Repeated atomic.Int64 }

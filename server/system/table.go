@@ -99,7 +99,10 @@ func length[T any](name string, value func(T) int64) column[T] {
 const firstID catalog.ID = 1 << 62
 
 // Relations returns the definition of every system relation.
-func Relations() []*catalog.Relation {
+func Relations() []*catalog.Relation { return append(ownRelations(), postgresRelations()...) }
+
+// ownRelations returns those of the schema lookback.
+func ownRelations() []*catalog.Relation {
 	relations := []*catalog.Relation{rejected()}
 	for i, t := range tables {
 		relations = append(relations, &catalog.Relation{
@@ -107,7 +110,7 @@ func Relations() []*catalog.Relation {
 			Shape: catalog.Shape{Columns: t.columns, Key: catalog.NoColumn, Time: catalog.NoColumn},
 		})
 	}
-	return append(relations, postgresRelations()...)
+	return relations
 }
 
 // Rows computes the rows of one of Relations that has no timeline.

@@ -55,6 +55,8 @@ type Copy struct {
 	Table   *Table
 	Columns []Ident
 	Query   *Query
+	// Subscribe, if set, stands in the place of Query.
+	Subscribe *Subscribe
 	// From is the direction FROM STDIN.
 	From bool
 	// Options are named as in the bracketed syntax, whichever was written: format, header,
@@ -62,6 +64,14 @@ type Copy struct {
 	// The parser checks neither names nor values.
 	Options []Option
 	Where   Expr
+}
+
+// Subscribe yields the changes to a relation, without end. Version is 0 unless it was written.
+type Subscribe struct {
+	At
+	Name    Name
+	Version int
+	Options []Option
 }
 
 // Explain shows a plan. Options holds those other than ANALYZE, such as verbose and format.
@@ -145,6 +155,21 @@ type Discard struct {
 	Target string
 }
 
+// Prepare names a query or a write. Types gives those of its first parameters.
+type Prepare struct {
+	At
+	Name      string
+	Types     []TypeName
+	Statement Statement
+}
+
+// Execute runs a prepared statement.
+type Execute struct {
+	At
+	Name string
+	Args []Expr
+}
+
 // Deallocate drops a prepared statement, or all of them if Name is empty.
 type Deallocate struct {
 	At
@@ -157,6 +182,8 @@ type Declare struct {
 	Name  string
 	Hold  bool
 	Query *Query
+	// Subscribe, if set, stands in the place of Query.
+	Subscribe *Subscribe
 }
 
 // Fetch reads the next Count rows of a cursor, at least one, or skips them if Move is set.
@@ -195,6 +222,7 @@ func (*Delete) statement()         {}
 func (*Erase) statement()          {}
 func (*Copy) statement()           {}
 func (*Explain) statement()        {}
+func (*Subscribe) statement()      {}
 func (*Begin) statement()          {}
 func (*Commit) statement()         {}
 func (*Rollback) statement()       {}
@@ -213,3 +241,5 @@ func (*Close) statement()          {}
 func (*Unlisten) statement()       {}
 func (*Checkpoint) statement()     {}
 func (*Vacuum) statement()         {}
+func (*Prepare) statement()        {}
+func (*Execute) statement()        {}

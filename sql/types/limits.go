@@ -117,6 +117,8 @@ const MaxPasswordBytes = 1024
 const (
 	// MaxSchemas bounds the schemas that a source keeps, and those that one refers to.
 	MaxSchemas = 1024
+	// MaxSchemaRecordBytes bounds an Avro or Protobuf record, which can take a hundred times that once decoded. It is twice Kafka's default.
+	MaxSchemaRecordBytes = 2 << 20
 	// MaxRecordBatchBytes bounds a batch of records once it is decompressed, which is done whole.
 	MaxRecordBatchBytes = 64 << 20
 )

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/lookbackdb/lookback/server"
+)
+
+// A password is never a flag's value, which any user of the machine could read.
+const passwordVariable = "LOOKBACK_PASSWORD"
+
+type accessFlags struct {
+	PasswordFile   string         `placeholder:"FILE" help:"File with the first password of the superuser \"lookback\". Or set LOOKBACK_PASSWORD."`
+	ResetPassword  bool           `help:"Use that password even if the store has one already."`
+	TLSCert        string         `name:"tls-cert" placeholder:"FILE" help:"Certificate chain, in PEM."`
+	TLSKey         string         `name:"tls-key" placeholder:"FILE" help:"Its private key, in PEM."`
+	TLS            server.TLSMode `name:"tls" enum:"auto,required,optional" default:"auto" help:"Whether clients must use TLS: required, optional, or auto, which requires it if a certificate is given."`
+	MaxConnections int            `default:"1000" help:"Most sessions at once."`
+	StartupTimeout time.Duration  `default:"30s" help:"Time that a client has to log in."`
+	IdleTimeout    time.Duration  `default:"30m" help:"Time that a transaction may be idle while it pins old data."`
+}
+
+func (f *accessFlags) access() (server.Access, error) {
+	password, err := f.password()
+	switch {
+	case err != nil:
+	case f.ResetPassword && password == "":
+		err = errors.New("--reset-password needs " + passwordVariable + " or --password-file")
+	case f.MaxConnections < 1 || f.StartupTimeout <= 0 || f.IdleTimeout <= 0:
+		err = errors.New("--max-connections, --startup-timeout and --idle-timeout must be positive")
+	}
+	return server.Access{
+		Password: password, ResetPassword: f.ResetPassword, TLSCert: f.TLSCert, TLSKey: f.TLSKey, TLSMode: f.TLS,
+		MaxConnections: f.MaxConnections, StartupTimeout: f.StartupTimeout, IdleTimeout: f.IdleTimeout,
+	}, err
+}
+
+func (f *accessFlags) password() (string, error) {
+	password := os.Getenv(passwordVariable)
+	switch {
+	case f.PasswordFile == "":
+		return password, nil
+	case password != "":
+		return "", errors.New("give " + passwordVariable + " or --password-file, not both")
+	}
+	text, err := os.ReadFile(f.PasswordFile)
+	if err != nil {
+		return "", fmt.Errorf("cannot read the password: %w", err)
+	}
+	if password = strings.TrimRight(string(text), "\r\n"); password == "" {
+		return "", fmt.Errorf("the password file %s is empty", f.PasswordFile)
+	}
+	return password, nil
+}

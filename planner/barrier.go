@@ -1,0 +1,51 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/sql/fn"
+	"github.com/lookbackdb/lookback/sql/types"
+)
+
+// behindBarrier guards the rows that a plain view leaves out, if its reader may not read its inputs.
+// Otherwise a condition could be moved ahead of the view's joins, and tell of those rows by failing on them.
+func (s *scope) behindBarrier(view *catalog.Relation, rows *result) *result {
+	hidden := func(input catalog.Input) bool {
+		return s.ctx.authorize(s.catalog.ByID(input.ID), catalog.Select) != nil
+	}
+	if slices.ContainsFunc(view.Inputs, hidden) {
+		output := rows.node.Output()
+		rows.node = &plan.Project{Input: rows.node, Columns: slices.Clone(output), Exprs: columnExprs(output), Barrier: true}
+	}
+	return rows
+}
+
+var infallibleCalls = []string{"=", "<>", "<", "<=", ">", ">=", "NOT", "IS NULL", "IS NOT NULL", "array_construct"}
+
+// isInfallible reports whether a condition cannot fail, whatever the row. A lookup by key is.
+func isInfallible(condition plan.Expr) bool {
+	infallible := true
+	plan.Walk(condition, func(e plan.Expr) bool {
+		switch e := e.(type) {
+		case *plan.Column, *plan.Const, *plan.Param, *plan.Now, *plan.Logic:
+		case *plan.Quantified:
+			infallible = infallible && cannotFail(e.Op)
+		case *plan.Call:
+			infallible = infallible && cannotFail(e.Fn)
+		default:
+			infallible = false
+		}
+		return infallible
+	})
+	return infallible
+}
+
+func cannotFail(f *fn.Signature) bool {
+	if f.Name != fn.CastName {
+		return slices.Contains(infallibleCalls, f.Name)
+	}
+	from := f.Args[0].Base()
+	return f.Result == types.Text && from == types.Varchar || f.Result == types.Int8 && (from == types.Int4 || from == types.Int2)
+}
