@@ -3,6 +3,7 @@ package harness
 import (
 	"context"
 	"errors"
+	"net/url"
 	"os"
 	"os/exec"
 	"strings"
@@ -43,6 +44,18 @@ func Connect(tb testing.TB, url string) *pgx.Conn {
 	Check(tb, err)
 	tb.Cleanup(func() { _ = conn.Close(context.Background()) })
 	return conn
+}
+
+// As returns a connection string with another user, and with settings such as "sslmode=require".
+func As(tb testing.TB, connection, user, password string, settings ...string) string {
+	tb.Helper()
+	parsed, err := url.Parse(connection)
+	Check(tb, err)
+	if parsed.User = url.UserPassword(user, password); parsed.RawQuery != "" {
+		settings = append([]string{parsed.RawQuery}, settings...)
+	}
+	parsed.RawQuery = strings.Join(settings, "&")
+	return parsed.String()
 }
 
 // Exec runs a statement that must succeed, or several if there are no arguments.

@@ -18,6 +18,7 @@
 //	-- text                      a comment
 //	\clock 2026-03-01T12:00:00Z  sets the wall clock, which starts at noon of that day and stands still
 //	\session name                switches to a connection, opening it if need be
+//	\login user                  the same, for a connection as that user, with no password
 //	\disconnect                  closes the current connection
 //
 // Each commit moves the server's clock a microsecond, so set the clock before a live read at a window's edge.

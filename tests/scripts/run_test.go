@@ -90,7 +90,7 @@ var asTables = strings.NewReplacer(" STREAM", " TABLE", " KEY", " NOT NULL", " E
 func TestScriptsOnPostgreSQL(t *testing.T) {
 	eachScript(t, "postgres/*.sql", func(t *testing.T, path string) {
 		oracle := postgres.Server(t)
-		harness.Exec(t, oracle.Connect(t), "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+		harness.Exec(t, oracle.Connect(t), "DROP SCHEMA public CASCADE; CREATE SCHEMA public; GRANT USAGE ON SCHEMA public TO PUBLIC")
 		steps := readScript(t, path)
 		for _, s := range steps {
 			for i, statement := range s.statements {
@@ -136,8 +136,12 @@ type runner struct {
 
 type session struct {
 	conn *pgconn.PgConn
+	// user is empty for the superuser.
+	user string
 	// settings are repeated on the new connection after a restart.
 	settings []*step
+	// keeps says that it has made a cursor or a prepared statement, which a restart would lose.
+	keeps bool
 }
 
 var writeTag = regexp.MustCompile(`^(INSERT|COPY|CREATE|DROP|COMMIT|ROLLBACK|UPDATE|DELETE|ALTER|ERASE|TRUNCATE)`)
@@ -156,9 +160,14 @@ func (r *runner) run(steps []*step, check func(s *step, got []string)) {
 				r.sessions[s.argument] = new(session)
 			}
 			current = r.sessions[s.argument]
+		case `\login`:
+			if r.sessions[s.argument] == nil {
+				r.sessions[s.argument] = &session{user: s.argument}
+			}
+			current = r.sessions[s.argument]
 		case `\disconnect`:
 			harness.Check(r.t, current.conn.Close(ctx))
-			*current = session{}
+			*current = session{user: current.user}
 		case "":
 		default:
 			r.t.Fatalf("line %d: there is no directive %s", s.line, s.directive)
@@ -174,6 +183,7 @@ func (r *runner) run(steps []*step, check func(s *step, got []string)) {
 		if slices.Contains(e.tags, "SET") && current.conn.TxStatus() == 'I' {
 			current.settings = append(current.settings, s)
 		}
+		current.keeps = current.keeps || slices.Contains(e.tags, "PREPARE") || slices.Contains(e.tags, "DECLARE CURSOR")
 		if slices.ContainsFunc(e.tags, writeTag.MatchString) {
 			r.disturb(ctx)
 		}
@@ -182,7 +192,11 @@ func (r *runner) run(steps []*step, check func(s *step, got []string)) {
 
 func (r *runner) send(ctx context.Context, to *session, s *step) *exchange {
 	if to.conn == nil {
-		to.conn = harness.Connect(r.t, r.url()).PgConn()
+		url := r.url()
+		if to.user != "" {
+			url = harness.As(r.t, url, to.user, "")
+		}
+		to.conn = harness.Connect(r.t, url).PgConn()
 		for _, setting := range to.settings {
 			r.send(ctx, to, setting)
 		}
@@ -202,7 +216,7 @@ func (r *runner) disturb(ctx context.Context) {
 		harness.Check(r.t, conn.Close(ctx))
 	case restart:
 		for _, s := range r.sessions {
-			if s.conn != nil && s.conn.TxStatus() != 'I' {
+			if s.keeps || s.conn != nil && s.conn.TxStatus() != 'I' {
 				return
 			}
 		}
