@@ -1,9 +1,11 @@
 package kafka
 
 import (
+	"bytes"
 	"context"
-	"encoding/json"
+	"encoding/binary"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 
@@ -21,7 +23,7 @@ type offsets struct {
 	// Partitions is empty until the topic has been seen.
 	Partitions []position
 	// SkippedAt is the version of the source whose RESUME SKIP LOST has been carried out.
-	SkippedAt int `json:",omitzero"`
+	SkippedAt int
 }
 
 type topicID = [16]byte
@@ -54,10 +56,34 @@ func (o offsets) clone() offsets {
 	return o
 }
 
+// encode is compact, since every commit stores every partition.
 func (o offsets) encode() []byte {
-	// Numbers always encode.
-	encoded, _ := json.Marshal(o)
+	encoded := binary.AppendVarint(o.TopicID[:], int64(o.SkippedAt))
+	for _, p := range o.Partitions {
+		// The addition wraps the least int64, which is most streams' watermark, to zero.
+		for _, number := range [...]int64{p.Next, int64(p.Epoch), p.Watermark + math.MinInt64} {
+			encoded = binary.AppendVarint(encoded, number)
+		}
+	}
 	return encoded
+}
+
+func decodeOffsets(encoded []byte) (o offsets, err error) {
+	in := bytes.NewReader(encoded)
+	_, err = io.ReadFull(in, o.TopicID[:])
+	next := func() (number int64) {
+		if err == nil {
+			number, err = binary.ReadVarint(in)
+		}
+		return number
+	}
+	for o.SkippedAt = int(next()); in.Len() > 0 && err == nil; {
+		o.Partitions = append(o.Partitions, position{Next: next(), Epoch: int32(next()), Watermark: next() - math.MinInt64})
+	}
+	if err != nil {
+		err = connector.Permanent(fmt.Errorf("the stored offsets are damaged: %w", err))
+	}
+	return o, err
 }
 
 // errLost stops a source that cannot go on without a gap.
@@ -98,10 +124,13 @@ func (e *endpoint) startingOffsets(ctx context.Context, client *kgo.Client, list
 
 // resume returns the committed offsets, once it has chosen any that are missing.
 func (s *source) resume(ctx context.Context, client *kgo.Client) (stored offsets, err error) {
-	if err := json.Unmarshal(s.task.Progress(), &stored); err != nil {
-		return stored, connector.Permanent(err)
+	definition, progress := s.task.Connector, s.task.Progress()
+	if bytes.Equal(progress, definition.Connector.Initial) {
+		progress = s.origin.Offsets
 	}
-	definition := s.task.Connector
+	if stored, err = decodeOffsets(progress); err != nil {
+		return stored, err
+	}
 	skips := definition.Connector.SkipsLost && stored.SkippedAt != definition.Version
 	if len(stored.Partitions) > 0 && !skips {
 		id, _, err := s.describeTopic(ctx, client)

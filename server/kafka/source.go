@@ -51,10 +51,10 @@ func readSourceOptions(o *connector.Options, name string, stream *catalog.Relati
 	return s, o.Err()
 }
 
-// origin is the first progress of a source, with what only that holds.
+// origin is how things stood when a source was created. It is the source's first progress, as JSON.
 type origin struct {
-	offsets
-	Names record.Names
+	Offsets []byte
+	Names   record.Names
 }
 
 // defineSource needs the brokers only for 'latest', so that no record sent after CREATE SOURCE returns is missed.
@@ -64,19 +64,21 @@ func defineSource(ctx context.Context, o *connector.Options, stream *catalog.Rel
 	if err != nil {
 		return nil, err
 	}
+	var start offsets
 	if options.latest {
 		client, err := options.newSurveyor()
 		if err != nil {
 			return nil, err
 		}
 		defer client.Close()
-		if first.offsets, err = options.startingOffsets(ctx, client, (*kadm.Client).ListCommittedOffsets); ctx.Err() != nil {
+		if start, err = options.startingOffsets(ctx, client, (*kadm.Client).ListCommittedOffsets); ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
 			return nil, types.Errorf(types.ObjectNotInPrerequisiteState, "cannot find the latest offsets: %v", err).
 				WithHint("With start = 'latest' the topic must be there when the source is created.")
 		}
 	}
+	first.Offsets = start.encode()
 	return json.Marshal(first)
 }
 
@@ -86,7 +88,8 @@ func defineSource(ctx context.Context, o *connector.Options, stream *catalog.Rel
 // them in order and commits their rows with the offsets that follow them. Another watches the topic.
 type source struct {
 	sourceOptions
-	task *engine.Task
+	task   *engine.Task
+	origin origin
 	// fetchBytes is the most that the brokers together are asked for at once.
 	fetchBytes int
 	standing
@@ -101,7 +104,7 @@ func runSource(ctx context.Context, task *engine.Task) (err error) {
 		return connector.Permanent(err)
 	}
 	const mostFetched = 8 << 20
-	s := &source{task: task, fetchBytes: int(min(task.Memory/16, mostFetched))}
+	s := &source{task: task, origin: first, fetchBytes: int(min(task.Memory/16, mostFetched))}
 	if s.sourceOptions, err = readSourceOptions(task.Options, task.Connector.Name, task.Relation, first.Names); err != nil {
 		return connector.Permanent(err)
 	}

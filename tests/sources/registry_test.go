@@ -82,7 +82,7 @@ func TestAvro(t *testing.T) {
 			`00000000-0000-0000-0000-000000000001|1970-01-01 00:00:00.000001|{OLD}`)
 	misfit := "the record does not fit avro schema "
 	f.expect("SELECT split_part(reason, ':', 1)"+inOrder, fmt.Sprint(misfit, first), fmt.Sprint(misfit, first), "schema 999",
-		"the record does not start with a zero byte and the ID of a schema", fmt.Sprint(misfit, nulls))
+		"the record does not start with a zero byte and the ID of a schema", fmt.Sprint("schema ", nulls))
 }
 
 func TestDebeziumInAvro(t *testing.T) {

@@ -9,8 +9,10 @@ import (
 	"strconv"
 
 	"github.com/bufbuild/protocompile"
+	"github.com/bufbuild/protocompile/linker"
 	"github.com/twmb/franz-go/pkg/sr"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
@@ -42,13 +44,20 @@ func compileProtobuf(documents []document) (func(dst, value []byte) ([]byte, err
 	if err != nil {
 		return nil, err
 	}
+	// The compiler's own descriptors work out their properties anew on each use.
+	file, err := protodesc.NewFile(protodesc.ToFileDescriptorProto(files[0]), linker.ResolverFromFile(files[0]))
+	if err != nil {
+		return nil, err
+	}
+	// A required field that is missing is left to its column to judge.
+	options := proto.UnmarshalOptions{Merge: true, AllowPartial: true, DiscardUnknown: true, RecursionLimit: types.MaxJSONDepth}
 	return func(dst, value []byte) ([]byte, error) {
-		descriptor, rest, err := messageOf(files[0], value)
+		descriptor, rest, err := messageOf(file, value)
 		if err != nil {
 			return nil, err
 		}
 		message := dynamicpb.NewMessage(descriptor)
-		if err := (proto.UnmarshalOptions{DiscardUnknown: true, RecursionLimit: types.MaxJSONDepth}).Unmarshal(rest, message); err != nil {
+		if err := options.Unmarshal(rest, message); err != nil {
 			return nil, err
 		}
 		return appendMessage(dst, message)

@@ -39,6 +39,9 @@ func (d *Decoder) rewrite(ctx context.Context, value []byte) ([]byte, error) {
 	if err != nil {
 		return nil, errBadRecord("the record does not start with a zero byte and the ID of a schema")
 	}
+	if len(rest) > types.MaxSchemaRecordBytes {
+		return nil, types.Errorf(types.ProgramLimitExceeded, "the record is too long: the limit for %s is %d bytes", d.layout.format, types.MaxSchemaRecordBytes)
+	}
 	if d.schema == nil || d.schemaID != id {
 		if d.schema, err = d.layout.registry.schema(ctx, id); err != nil {
 			return nil, err
