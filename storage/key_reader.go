@@ -3,6 +3,7 @@ package storage
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -60,6 +61,15 @@ func (k *KeyReader) Close() {
 
 // Seek returns a key's rows, one piece for each run that has any. They are valid until the next call.
 func (k *KeyReader) Seek(key []byte) ([]*Piece, error) {
+	pieces, err := k.Locate(key)
+	if err != nil {
+		return nil, err
+	}
+	return pieces, k.MarkDead(key, math.MinInt64, math.MaxInt64)
+}
+
+// Locate is Seek without the work for each of the key's tombstones. Until MarkDead, removed rows may look visible.
+func (k *KeyReader) Locate(key []byte) ([]*Piece, error) {
 	k.found = k.found[:0]
 	for i := range k.runs {
 		p := &k.runs[i]
@@ -70,7 +80,7 @@ func (k *KeyReader) Seek(key []byte) ([]*Piece, error) {
 			k.found = append(k.found, p)
 		}
 	}
-	return k.found, k.markDead(key)
+	return k.found, nil
 }
 
 // From starts a read in order at the first key that is not below the given one.
@@ -111,7 +121,7 @@ func (k *KeyReader) Pass(key []byte) ([]*Piece, error) {
 			k.found, k.upcoming[i] = append(k.found, p), p.following()
 		}
 	}
-	return k.found, k.markDead(key)
+	return k.found, k.MarkDead(key, math.MinInt64, math.MaxInt64)
 }
 
 // following returns the key after the one just located, whose last page is in hand.
@@ -125,17 +135,25 @@ func (p *Piece) following() upcomingKey {
 	return upcomingKey{done: true}
 }
 
-// markDead finds the rows of the key's tombstones.
-func (k *KeyReader) markDead(key []byte) error {
+// MarkDead hides the removed rows of the key just located from one time to another, and forgets any others.
+func (k *KeyReader) MarkDead(key []byte, from, to int64) error {
 	if len(k.tombstones) == 0 || len(k.found) == 0 {
 		return nil
 	}
+	for _, p := range k.found {
+		p.dead = p.dead[:0]
+	}
 	for i := range k.tombstones {
+		var lo, hi int64
 		p := &k.tombstones[i]
-		if err := p.locate(key); err != nil {
-			return err
+		err := p.locate(key)
+		if err == nil {
+			lo, hi, err = p.Between(from, to)
 		}
-		if err := p.visitRows(p.Lo, p.Hi, (*deadMarker)(k)); err != nil {
+		if err == nil {
+			err = p.visitRows(lo, hi, (*deadMarker)(k))
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -183,14 +201,23 @@ func Find(pieces []*Piece, id RowID) (stored, visible bool, err error) {
 	return false, false, err
 }
 
+// VisitRow gives a sink one row of a key's pieces, if it is there and visible.
+func VisitRow(pieces []*Piece, id RowID, sink Sink) error {
+	for _, p := range pieces {
+		if row, found, err := p.find(id); err != nil {
+			return err
+		} else if found {
+			return p.Visit(row, row+1, nil, sink)
+		}
+	}
+	return nil
+}
+
 // EventBetween returns the time of a key's earliest visible row from one time to another, or of its latest.
 func EventBetween(pieces []*Piece, from, to int64, latest bool) (time int64, found bool, err error) {
 	for _, p := range pieces {
 		var lo, hi, row, at int64
-		if lo, err = p.From(from); err == nil {
-			hi, err = p.After(to)
-		}
-		if err == nil {
+		if lo, hi, err = p.Between(from, to); err == nil {
 			row, err = p.Visible(lo, hi, latest)
 		}
 		if err == nil && row >= 0 {

@@ -110,6 +110,14 @@ func (p *Piece) From(time int64) (int64, error) {
 	return p.After(time - 1)
 }
 
+// Between returns the key's rows [lo, hi) from one time to another.
+func (p *Piece) Between(from, to int64) (lo, hi int64, err error) {
+	if lo, err = p.From(from); err == nil {
+		hi, err = p.After(to)
+	}
+	return lo, hi, err
+}
+
 // Time returns the event time of one of the key's rows.
 func (p *Piece) Time(row int64) (int64, error) {
 	if err := p.holdRow(row); err != nil {
@@ -123,11 +131,10 @@ func (p *Piece) AllVisible() bool { return len(p.dead) == 0 && p.run.allVisible(
 
 // find returns the row with an identity, if the key has one.
 func (p *Piece) find(id RowID) (row int64, found bool, err error) {
-	lo, err := p.From(id.Time)
+	lo, hi, err := p.Between(id.Time, id.Time)
 	if err != nil {
 		return 0, false, err
 	}
-	hi, err := p.After(id.Time)
 	i, found := sort.Find(int(hi-lo), func(i int) int {
 		var ids identities
 		if err == nil {

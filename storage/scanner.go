@@ -67,13 +67,10 @@ func (scan *Scan) rowsOf(r *run) (lo, hi int64, err error) {
 		return 0, r.rows(), nil
 	}
 	p := Piece{run: r}
-	if err = p.locate(scan.Key); err == nil {
-		lo, err = p.From(scan.Earliest)
+	if err = p.locate(scan.Key); err != nil {
+		return 0, 0, err
 	}
-	if err == nil {
-		hi, err = p.After(scan.Latest)
-	}
-	return lo, hi, err
+	return p.Between(scan.Earliest, scan.Latest)
 }
 
 // Next returns the next rows, valid until the next call, or nil at the end.

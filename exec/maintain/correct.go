@@ -18,6 +18,8 @@ type presence struct {
 	reader storage.KeyReader
 	key    []byte
 	pieces []*storage.Piece
+	// marked is the times at which the pieces hide removed rows.
+	marked stretch
 }
 
 func newPresence(snapshot *storage.Snapshot, timeline catalog.ID) *presence {
@@ -31,20 +33,41 @@ func (p *presence) open(snapshot *storage.Snapshot, timeline catalog.ID) {
 	p.pieces = nil
 }
 
-func (p *presence) seek(key []byte) (_ []*storage.Piece, err error) {
+// locate returns pieces in which removed rows may look visible.
+func (p *presence) locate(key []byte) (_ []*storage.Piece, err error) {
 	if p.pieces == nil || !bytes.Equal(key, p.key) {
-		p.key = append(p.key[:0], key...)
-		p.pieces, err = p.reader.Seek(key)
+		p.key, p.marked = append(p.key[:0], key...), stretch{}
+		p.pieces, err = p.reader.Locate(key)
 	}
 	return p.pieces, err
 }
 
+// seek returns pieces that can be trusted from one time to another.
+func (p *presence) seek(key []byte, from, to int64) ([]*storage.Piece, error) {
+	pieces, err := p.locate(key)
+	if m := &p.marked; err == nil && (!m.some || from < m.lo || m.hi < to) {
+		*m, err = stretch{from, to, true}, p.reader.MarkDead(key, from, to)
+	}
+	return pieces, err
+}
+
 func (p *presence) find(rows *storage.Rows, row int) (stored, visible bool, err error) {
-	pieces, err := p.seek(rows.Keys.Bytes(row))
+	pieces, err := p.seek(rows.Keys.Bytes(row), rows.Times[row], rows.Times[row])
 	if err != nil {
 		return false, false, err
 	}
 	return storage.Find(pieces, rows.ID(row))
+}
+
+// count returns how many rows a key stores in a stretch, removed ones included.
+func (p *presence) count(key []byte, times stretch) (rows int64, _ error) {
+	pieces, err := p.locate(key)
+	for i := 0; i < len(pieces) && err == nil; i++ {
+		var lo, hi int64
+		lo, hi, err = pieces[i].Between(times.lo, times.hi)
+		rows += hi - lo
+	}
+	return rows, err
 }
 
 // Overtaken reports whether another transaction has committed the removal or erasure of a row that this one removes.
@@ -99,6 +122,9 @@ func eachStretch(rows *storage.Rows, test func(row int) bool, visit func(*storag
 	for lo, hi := 0, 0; lo < len(rows.Times); lo = hi + 1 {
 		for hi = lo; hi < len(rows.Times) && test(hi); {
 			hi++
+		}
+		if hi-lo == len(rows.Times) {
+			return visit(rows)
 		}
 		if hi > lo {
 			if err := visit(rows.Slice(lo, hi)); err != nil {

@@ -26,6 +26,9 @@ type Retries struct {
 	name            []byte
 	rows            *storage.Rows
 	repeats         []bool
+	// crowdOf has an entry for each of the moments.
+	crowdOf []crowd
+	crowds  crowds
 	// momentRow is a row with the key and time being looked up.
 	momentRow int
 	// counts, if set, says by their arrivals whether a stored row makes one in hand a repeat.
@@ -35,6 +38,12 @@ type Retries struct {
 // Find returns which rows repeat an earlier one among them, or one in the snapshot.
 func (r *Retries) Find(snapshot *storage.Snapshot, rows *storage.Rows) ([]bool, error) {
 	return r.find(snapshot, rows, nil)
+}
+
+// Close lets go of the last snapshot.
+func (r *Retries) Close() {
+	clear(r.crowdOf)
+	r.crowds = crowds{}
 }
 
 // Withdraw removes the transaction's rows in own that repeat another in snapshot, which includes
@@ -66,6 +75,10 @@ func (r *Retries) event(moment int, ids *types.Vector, row int) int {
 }
 
 func (r *Retries) find(snapshot *storage.Snapshot, rows *storage.Rows, counts func(stored, own int64) bool) ([]bool, error) {
+	if snapshot != r.crowds.snapshot {
+		r.crowds = crowds{snapshot: snapshot}
+	}
+	r.crowdOf = r.crowdOf[:0]
 	r.events.Reset()
 	r.moments.Reset()
 	r.rows, r.counts, r.firsts, r.repeats = rows, counts, r.firsts[:0], r.repeats[:0]
@@ -86,9 +99,8 @@ func (r *Retries) find(snapshot *storage.Snapshot, rows *storage.Rows, counts fu
 	defer r.stored.reader.Close()
 	earliest, latest := snapshot.Span(storage.TimelineID(r.Stream.Timeline))
 	for _, row := range r.firsts {
-		at, seen := rows.Times[row], r.moments.Values.Len()
-		if earliest <= at && at <= latest && int(r.moments.Number(r.momentName(int(row)))) == seen {
-			if err := r.visitMoment(int(row)); err != nil {
+		if at := rows.Times[row]; earliest <= at && at <= latest {
+			if err := r.lookUp(int(row)); err != nil {
 				return nil, err
 			}
 		}
@@ -96,17 +108,31 @@ func (r *Retries) find(snapshot *storage.Snapshot, rows *storage.Rows, counts fu
 	return r.repeats, nil
 }
 
-// visitMoment goes through the stored rows that have one row's key and time.
-func (r *Retries) visitMoment(row int) error {
+// lookUp compares one row with the stored rows of its key and time, unless an earlier one's turn has done that.
+func (r *Retries) lookUp(row int) (err error) {
 	r.momentRow = row
-	pieces, err := r.stored.seek(r.rows.Keys.Bytes(row))
+	moment := int(r.moments.Number(r.momentName(row)))
+	if moment == len(r.crowdOf) {
+		var c crowd
+		if c, err = r.crowdAt(row); c == nil && err == nil {
+			err = r.visitMoment(row, (*storedEvents)(r))
+		}
+		r.crowdOf = append(r.crowdOf, c)
+	}
+	if c := r.crowdOf[moment]; c != nil {
+		return r.visitInCrowd(c, row)
+	}
+	return err
+}
+
+// visitMoment goes through the stored rows that have one row's key and time.
+func (r *Retries) visitMoment(row int, sink storage.Sink) error {
+	at := r.rows.Times[row]
+	pieces, err := r.stored.seek(r.rows.Keys.Bytes(row), at, at)
 	for i := 0; i < len(pieces) && err == nil; i++ {
 		var lo, hi int64
-		if lo, err = pieces[i].From(r.rows.Times[row]); err == nil {
-			hi, err = pieces[i].After(r.rows.Times[row])
-		}
-		if err == nil {
-			err = pieces[i].Visit(lo, hi, nil, (*storedEvents)(r))
+		if lo, hi, err = pieces[i].Between(at, at); err == nil {
+			err = pieces[i].Visit(lo, hi, nil, sink)
 		}
 	}
 	return err

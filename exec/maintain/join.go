@@ -1,8 +1,8 @@
 package maintain
 
 import (
+	"cmp"
 	"context"
-	"maps"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -35,52 +35,35 @@ type Rejoin struct {
 	Reserve func(count int) int64
 	// Done, if set, counts the left rows joined.
 	Done *atomic.Int64
-	// Rewrites says that the joined rows' history ends here. The round sets it too, if it must.
-	Rewrites bool
-}
+	// Fills says that the join is new, and so has no history.
+	Fills bool
 
-// stretch is the times from lo to hi, both included. The zero value is empty.
-type stretch struct {
-	lo, hi int64
-	some   bool
+	// rewrites says that an erasure has ended the history of some joined rows.
+	rewrites bool
 }
-
-func (s *stretch) cover(lo, hi int64) {
-	if !s.some {
-		*s = stretch{lo, hi, true}
-	}
-	s.lo, s.hi = min(s.lo, lo), max(s.hi, hi)
-}
-
-// touched is the times at which one key's rows changed on each side.
-type touched struct {
-	left, right stretch
-	// erased says that rows have left all history, so that of the affected joined rows must be rewritten.
-	erased bool
-}
-
-// mostTouchedKeys bounds the memory of a round.
-const mostTouchedKeys = 1 << 18
 
 // Rejoin brings a join level with some changes, and reports whether any concerned it.
 func (o *Operators) Rejoin(ctx context.Context, round Rejoin) (concerned bool, err error) {
-	kept, keys := round.Stage.Join, map[string]*touched{}
+	kept, keys := round.Stage.Join, new(touchedKeys)
 	settle := func() error {
-		if len(keys) == 0 {
+		if len(keys.keys) == 0 {
 			return nil
 		}
 		concerned = true
-		defer clear(keys)
+		defer keys.reset()
 		return o.settle(ctx, &round, keys)
 	}
 	for _, changes := range round.Changes {
 		timelines := []catalog.ID{kept.Left.Timeline, kept.Right.Timeline, round.Stage.Timeline}
-		if !changes.Joined {
-			timelines = timelines[:2]
+		switch {
+		case round.Fills:
+			timelines = timelines[:rightSide]
+		case !changes.Joined:
+			timelines = timelines[:joinedSide]
 		}
 		for side, timeline := range timelines {
 			err := changes.Snapshot.Changes(ctx, storage.TimelineID(timeline), nil, changes.Since, changes.Until, func(rows *storage.Rows, _ bool) error {
-				if noteTouched(keys, rows, side, kept); len(keys) < mostTouchedKeys {
+				if keys.note(rows, side, kept); !keys.full() {
 					return nil
 				}
 				return settle()
@@ -90,7 +73,7 @@ func (o *Operators) Rejoin(ctx context.Context, round Rejoin) (concerned bool, e
 			}
 		}
 	}
-	if err = settle(); err == nil && round.Rewrites {
+	if err = settle(); err == nil && (round.Fills || round.rewrites) {
 		mark := storage.Rows{Keys: types.NewVector(types.Bytea), Times: []int64{0}, Arrivals: []int64{round.Reserve(1)}}
 		mark.Keys.AppendBytes(nil)
 		err = o.Txn.Add(ctx, storage.TimelineID(plan.RewritesOf(round.Stage.Timeline)), &mark)
@@ -105,26 +88,7 @@ const (
 	joinedSide
 )
 
-func noteTouched(keys map[string]*touched, rows *storage.Rows, side int, kept *plan.KeptJoin) {
-	for row, time := range rows.Times {
-		t := keys[string(rows.Keys.Bytes(row))]
-		if t == nil {
-			t = new(touched)
-			keys[string(rows.Keys.Bytes(row))] = t
-		}
-		t.erased = t.erased || side != joinedSide && rows.Commits[row] == storage.Erased
-		switch side {
-		case leftSide:
-			t.left.cover(time, time)
-		case rightSide:
-			t.right.cover(time, time)
-		case joinedSide:
-			t.left.cover(plan.Before(time, max(0, -kept.Reach.Newest)), time)
-		}
-	}
-}
-
-func (o *Operators) settle(ctx context.Context, round *Rejoin, keys map[string]*touched) (err error) {
+func (o *Operators) settle(ctx context.Context, round *Rejoin, keys *touchedKeys) (err error) {
 	j := o.joins[round.Stage.Timeline]
 	if j == nil {
 		if j, err = o.newJoin(round.Stage); err != nil {
@@ -138,13 +102,8 @@ func (o *Operators) settle(ctx context.Context, round *Rejoin, keys map[string]*
 	}
 	j.open(snapshot, round)
 	defer j.close()
-	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		j.erases = keys[key].erased
-		times, err := j.affected([]byte(key), keys[key])
-		if err == nil {
-			err = j.reconcile(ctx, []byte(key), max(times.lo, j.floor), times.hi)
-		}
-		if IsBadRow(err) {
+	for _, number := range keys.inOrder() {
+		if err := j.settleKey(ctx, keys, number); IsBadRow(err) {
 			return blame(round.Stage.Name, err)
 		} else if err != nil {
 			return err
@@ -153,13 +112,55 @@ func (o *Operators) settle(ctx context.Context, round *Rejoin, keys map[string]*
 	return nil
 }
 
+// settleKey takes one stretch that covers all of a key's changes, unless most of the rows in that lie between them.
+func (j *join) settleKey(ctx context.Context, keys *touchedKeys, number int32) error {
+	// rowsPerStretch is about as many rows as can be gone over in the time that it takes to start a stretch.
+	const rowsPerStretch = 32
+	key, t := keys.names.Values.Bytes(int(number)), &keys.keys[number]
+	j.erases = t.erased
+	whole, err := j.affected(key, t.sides)
+	j.stretches = append(j.stretches[:0], whole)
+	if err == nil && t.count > 1 && !t.unlisted {
+		var rows int64
+		if rows, err = j.leftRows.count(key, whole); rows > t.count*rowsPerStretch && err == nil {
+			err = j.affectedApart(key, keys, t)
+		}
+	}
+	for i := 0; i < len(j.stretches) && err == nil; i++ {
+		err = j.reconcile(ctx, key, max(j.stretches[i].lo, j.floor), j.stretches[i].hi)
+	}
+	return err
+}
+
+// affectedApart fills j.stretches from each change alone, so that none overlap.
+func (j *join) affectedApart(key []byte, keys *touchedKeys, t *touched) error {
+	var each []stretch
+	for change := range keys.changesOf(t) {
+		times, err := j.affected(key, change)
+		if err != nil {
+			return err
+		}
+		each = append(each, times)
+	}
+	slices.SortFunc(each, func(a, b stretch) int { return cmp.Compare(a.lo, b.lo) })
+	j.stretches = each[:1]
+	for _, next := range each[1:] {
+		if last := &j.stretches[len(j.stretches)-1]; next.lo <= last.hi {
+			last.hi = max(last.hi, next.hi)
+		} else {
+			j.stretches = append(j.stretches, next)
+		}
+	}
+	return nil
+}
+
 // affected returns the times of the left rows whose joined rows may have changed.
-func (j *join) affected(key []byte, t *touched) (stretch, error) {
+func (j *join) affected(key []byte, t sides) (stretch, error) {
 	times := t.left
 	if !t.right.some {
 		return times, nil
 	}
-	pieces, err := j.rightRows.seek(key)
+	pieces, err := j.rightRows.seek(key, math.MinInt64, math.MaxInt64)
 	if err != nil {
 		return times, err
 	}

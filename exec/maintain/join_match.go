@@ -119,7 +119,7 @@ func (j *join) matchNearest(ctx context.Context, key []byte) error {
 	count := len(j.left.times)
 	from, first := j.reach(0, 0)
 	_, to := j.reach(0, count-1)
-	pieces, err := j.rightRows.seek(key)
+	pieces, err := j.rightRows.seek(key, math.MinInt64, math.MaxInt64)
 	if err != nil {
 		return err
 	}

@@ -21,9 +21,10 @@ type join struct {
 	// conditions and values read a batch of the left's columns and then the right's.
 	conditions, values *timeline.Pipeline
 
-	round     *Rejoin
-	snapshot  *storage.Snapshot
-	rightRows presence
+	round               *Rejoin
+	snapshot            *storage.Snapshot
+	leftRows, rightRows presence
+	stretches           []stretch
 	// variant tells the rows written now from earlier ones in the same places.
 	variant int64
 	// erases is touched.erased of the key in hand.
@@ -67,6 +68,7 @@ func (o *Operators) newJoin(stage Stage) (j *join, err error) {
 
 func (j *join) open(snapshot *storage.Snapshot, round *Rejoin) {
 	j.snapshot, j.round, j.variant = snapshot, round, round.Reserve(1)
+	j.leftRows.open(snapshot, j.Left.Timeline)
 	if j.rightRows.open(snapshot, j.Right.Timeline); j.view != nil {
 		j.view.Open(snapshot, storage.Uncommitted, j.rightFloor)
 	}
@@ -74,6 +76,7 @@ func (j *join) open(snapshot *storage.Snapshot, round *Rejoin) {
 
 func (j *join) close() {
 	j.snapshot, j.round = nil, nil
+	j.leftRows.reader.Close()
 	if j.rightRows.reader.Close(); j.view != nil {
 		j.view.Close()
 	}
@@ -112,13 +115,13 @@ func (j *join) reconcile(ctx context.Context, key []byte, from, to int64) error 
 // noteRewrite finds whether an erasure reaches left rows that outlive it. What those
 // were joined to in the past cannot be worked out again, so the join's history has to end.
 func (j *join) noteRewrite(ctx context.Context, key []byte, from, to int64) error {
-	if !j.erases || j.round.Rewrites {
+	if !j.erases || j.round.rewrites {
 		return nil
 	}
 	scan := Everything(j.Left.Timeline, 0)
 	scan.Key, scan.OneKey, scan.Removed, scan.Earliest, scan.Latest = key, true, true, from, to
 	return eachRows(ctx, &j.stored, j.snapshot, scan, func(*storage.Rows) error {
-		j.round.Rewrites = true
+		j.round.rewrites = true
 		return nil
 	})
 }

@@ -229,7 +229,11 @@ func (w *rowWriter) finish(ctx context.Context) (int64, error) {
 }
 
 // stop lets go of the statement's snapshots.
-func (w *rowWriter) stop() { w.writing = writing{} }
+func (w *rowWriter) stop() {
+	if w.writing = (writing{}); w.retries != nil {
+		w.retries.Close()
+	}
+}
 
 func (w *rowWriter) validate(batch *types.Batch) error {
 	r := w.relation
