@@ -2,6 +2,7 @@ package spill
 
 import (
 	"bytes"
+	"math/bits"
 
 	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/sql/types"
@@ -39,7 +40,8 @@ type cursor struct {
 	// Rows [lo, row) are picked, and lo is staged at position at.
 	lo, row, at int
 	key         []byte
-	word        uint64
+	// words are the key's first sixteen bytes, which most often settle a comparison.
+	words [2]uint64
 }
 
 func newMerger(spools []*Spool, columns []types.Type) *merger {
@@ -54,7 +56,7 @@ func newMerger(spools []*Spool, columns []types.Type) *merger {
 
 func (c *cursor) readKey() {
 	c.key = c.batch.Columns[len(c.batch.Columns)-1].Bytes(c.row)
-	c.word = firstWord(c.key)
+	c.words = [2]uint64{firstWord(c.key), firstWord(c.key[min(8, len(c.key)):])}
 }
 
 // refill reads the next block, and reports whether there was one.
@@ -69,9 +71,15 @@ func (c *cursor) refill() (bool, error) {
 }
 
 func (c *cursor) before(other *cursor) bool {
-	if c.word != other.word {
-		return c.word < other.word
+	if c.words == other.words {
+		return c.beforeByBytes(other)
 	}
+	_, borrow := bits.Sub64(c.words[1], other.words[1], 0)
+	_, borrow = bits.Sub64(c.words[0], other.words[0], borrow)
+	return borrow != 0
+}
+
+func (c *cursor) beforeByBytes(other *cursor) bool {
 	order := bytes.Compare(c.key, other.key)
 	return order < 0 || order == 0 && c.rank < other.rank
 }

@@ -107,6 +107,10 @@ func firstWord(key []byte) uint64 {
 	if len(key) >= 8 {
 		return binary.BigEndian.Uint64(key)
 	}
+	if n := len(key); n >= 4 {
+		// The two halves may overlap, and then agree.
+		return uint64(binary.BigEndian.Uint32(key))<<32 | uint64(binary.BigEndian.Uint32(key[n-4:]))<<(64-8*n)
+	}
 	var word uint64
 	for i, b := range key {
 		word |= uint64(b) << (56 - 8*i)
