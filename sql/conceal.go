@@ -2,6 +2,7 @@ package sql
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -28,7 +29,7 @@ func Conceal(text []byte, e *types.Error) {
 		return
 	}
 	e.Message, _, _ = strings.Cut(e.Message, " at or near ")
-	e.Within("character %d of a query that is not quoted, since it may hold a password or a secret", utf8.RuneCount(text[:e.Position-1])+1)
+	e.Detail = fmt.Sprintf("It is at character %d. The query is not quoted, since it may hold a password or a secret.", utf8.RuneCount(text[:e.Position-1])+1)
 	e.Position = 0
 }
 

@@ -67,7 +67,9 @@ func (s *session) declare(ctx context.Context, node *ast.Declare, at moment, par
 	return &readyResult{tag: "DECLARE CURSOR"}, nil
 }
 
-func (c *cursor) AppendTag(dst []byte, sent int64) []byte { return appendCountedTag(dst, "SELECT", sent) }
+func (c *cursor) AppendTag(dst []byte, sent int64) []byte {
+	return appendCountedTag(dst, "SELECT", sent)
+}
 
 func (c *cursor) Next(ctx context.Context) (*types.Batch, error) {
 	if err := c.checkRights(); err != nil {

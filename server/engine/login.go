@@ -15,7 +15,9 @@ import (
 var ErrNoPassword = errors.New("no superuser has a password")
 
 // Verifier returns the one that a user's password must meet, or "" if none is needed.
-func (e *Engine) Verifier(user string) string { return verifierIn(schemaOf(e.store.Latest()).catalog, user) }
+func (e *Engine) Verifier(user string) string {
+	return verifierIn(schemaOf(e.store.Latest()).catalog, user)
+}
 
 func verifierIn(c *catalog.Catalog, user string) string {
 	if role := c.RoleNamed(user); role != nil && role.Verifier != "" {
@@ -28,7 +30,9 @@ func verifierIn(c *catalog.Catalog, user string) string {
 }
 
 // RequiresPasswords reports whether every user needs one.
-func (e *Engine) RequiresPasswords() bool { return schemaOf(e.store.Latest()).catalog.RequiresPasswords() }
+func (e *Engine) RequiresPasswords() bool {
+	return schemaOf(e.store.Latest()).catalog.RequiresPasswords()
+}
 
 // logIn gives the session its role. It checks the verifier again, since roles may have changed while the client answered.
 func (s *session) logIn() error {

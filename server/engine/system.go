@@ -45,8 +45,8 @@ func (s *session) SystemRows(relation *catalog.Relation, snapshot *storage.Snaps
 	state.Rights, state.Session = s.rights, s
 	state.Connections = s.client.Connections
 	state.Connector = e.connectors.statusOf
-	e.observed.mu.Lock()
+	e.mu.Lock()
 	state.Backfills = slices.Clone(e.backfills)
-	e.observed.mu.Unlock()
+	e.mu.Unlock()
 	return system.Rows(relation, state)
 }

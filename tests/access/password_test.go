@@ -43,7 +43,8 @@ func dial(t *testing.T, url, user string) *pgproto3.Frontend {
 func dialSocket(t *testing.T, url string) net.Conn {
 	config, err := pgconn.ParseConfig(url)
 	harness.Check(t, err)
-	socket, err := net.Dial(pgconn.NetworkAddress(config.Host, config.Port))
+	network, address := pgconn.NetworkAddress(config.Host, config.Port)
+	socket, err := net.Dial(network, address)
 	harness.Check(t, err)
 	t.Cleanup(func() { _ = socket.Close() })
 	harness.Check(t, socket.SetDeadline(time.Now().Add(time.Minute)))

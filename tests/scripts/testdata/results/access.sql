@@ -171,7 +171,7 @@ CREATE SECRET IF NOT EXISTS token AS 'two';
 CREATE OR REPLACE SECRET token AS 'two';
 CREATE SECRET other 'three';
 > ERROR 42601: syntax error
->   CONTEXT: character 21 of a query that is not quoted, since it may hold a password or a secret
+>   DETAIL: It is at character 21. The query is not quoted, since it may hold a password or a secret.
 BEGIN;
 DROP SECRET token;
 ROLLBACK;
