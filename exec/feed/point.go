@@ -1,6 +1,8 @@
 package feed
 
 import (
+	"slices"
+
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/storage"
 )
@@ -60,6 +62,14 @@ type Rewrite struct {
 	Before, After Reading
 	// Writes has only that commit's rows, the erased ones among them.
 	Writes *storage.Snapshot
+}
+
+// Erases reports whether the commit has an ERASE.
+func (r *Rewrite) Erases() bool {
+	return slices.ContainsFunc(r.Before.Catalog.Relations(), func(before *catalog.Relation) bool {
+		after := r.After.Catalog.ByID(before.ID)
+		return after != nil && after.History.ErasedAt != before.History.ErasedAt
+	})
 }
 
 // Concerns reports whether the commit changed the past of a subject.

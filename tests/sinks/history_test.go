@@ -3,9 +3,12 @@ package sinks_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/lookbackdb/lookback/tests/harness"
 )
 
 // shape is something to follow. key has the positions of its key among the feed's columns, counting from 1.
@@ -48,6 +51,16 @@ type history struct {
 	minutes int
 }
 
+// write tries again if it loses to a step of retention.
+func (h *history) write(statement string) {
+	for {
+		if _, err := h.conn.Exec(harness.Context(h.t), statement); harness.SQLState(err) != "40001" {
+			harness.Check(h.t, err)
+			return
+		}
+	}
+}
+
 func (h *history) step() {
 	r, stream := h.random, "events"
 	if r.IntN(4) == 0 {
@@ -61,18 +74,18 @@ func (h *history) step() {
 			at := noon.Add(time.Duration(h.minutes+[]int{0, -r.IntN(5), -r.IntN(40), r.IntN(10)}[r.IntN(4)]) * time.Minute)
 			rows[i] = fmt.Sprintf("(%s, '%s', %d)", key(), at.Format(time.RFC3339), r.IntN(100))
 		}
-		h.exec("INSERT INTO " + stream + " VALUES " + strings.Join(rows, ", "))
+		h.write("INSERT INTO " + stream + " VALUES " + strings.Join(rows, ", "))
 	case choice < 14:
 		h.minutes += 1 + r.IntN(1+r.IntN(12))
 		h.at(time.Duration(h.minutes) * time.Minute)
 	case choice < 16:
-		h.exec(fmt.Sprintf("DELETE FROM %s WHERE k = %s AND x %% 3 = %d", stream, key(), r.IntN(3)))
+		h.write(fmt.Sprintf("DELETE FROM %s WHERE k = %s AND x %% 3 = %d", stream, key(), r.IntN(3)))
 	case choice < 18:
-		h.exec(fmt.Sprintf("UPDATE %s SET x = x + 1, ts = ts - interval '%dm' WHERE x %% 11 = %d", stream, r.IntN(3), r.IntN(11)))
+		h.write(fmt.Sprintf("UPDATE %s SET x = x + 1, ts = ts - interval '%dm' WHERE x %% 11 = %d", stream, r.IntN(3), r.IntN(11)))
 	case choice == 18 && r.IntN(2) == 0:
-		h.exec(fmt.Sprintf("BEGIN; INSERT INTO %[1]s VALUES (%[2]s, now(), 1); ERASE FROM %[1]s WHERE k = %[3]s; COMMIT", stream, key(), key()))
+		h.write(fmt.Sprintf("INSERT INTO %[1]s VALUES (%[2]s, now(), 1); ERASE FROM %[1]s WHERE k = %[3]s", stream, key(), key()))
 	default:
-		h.exec([]string{"CHECKPOINT", "VACUUM"}[r.IntN(2)])
+		h.write([]string{"CHECKPOINT", "CHECKPOINT", "VACUUM"}[r.IntN(3)])
 	}
 }
 
@@ -95,29 +108,40 @@ func (f *follower) check(d *database) {
 	same(d.t, "the replica of "+f.name, f.String(), sortedLines(d.text("SELECT * FROM "+f.name+" "+f.closed)))
 }
 
+func replay(t *testing.T, seed uint64, streamOptions string, shapes []shape) {
+	h := &history{database: start(t, events+streamOptions, strings.Replace(events, "events", "profiles", 1)), random: rand.New(rand.NewPCG(seed, 6))}
+	for _, s := range shapes {
+		if s.query != "" {
+			h.exec("CREATE MATERIALIZED VIEW " + s.name + " AS " + s.query)
+		}
+	}
+	for range 15 * (seed % 4) {
+		h.step()
+	}
+	var followers []*follower
+	for _, s := range shapes {
+		followers = append(followers, &follower{s, h.subscribe(s.name, "snapshot"+s.options), replica{}})
+	}
+	for range 150 {
+		h.step()
+		for _, f := range followers {
+			// A feed that waits longer crosses more commits, rewrites and time in one move.
+			if h.random.Uint64N(2+4*(seed%4)) == 0 {
+				f.check(h.database)
+			}
+		}
+	}
+}
+
 func TestReplayGivesTheView(t *testing.T) {
 	for seed := range uint64(4) {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			h := &history{database: start(t, events, strings.Replace(events, "events", "profiles", 1)), random: rand.New(rand.NewPCG(seed, 6))}
-			for _, s := range shapes[1:] {
-				h.exec("CREATE MATERIALIZED VIEW " + s.name + " AS " + s.query)
-			}
-			for range 15 * seed {
-				h.step()
-			}
-			var followers []*follower
-			for _, s := range shapes {
-				followers = append(followers, &follower{s, h.subscribe(s.name, "snapshot"+s.options), replica{}})
-			}
-			for range 150 {
-				h.step()
-				for _, f := range followers {
-					// A feed that waits longer crosses more commits, rewrites and time in one move.
-					if h.random.Uint64N(2+4*seed) == 0 {
-						f.check(h.database)
-					}
-				}
-			}
-		})
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { replay(t, seed, fmt.Sprintf(" WITH (index = %t)", seed != 1), shapes) })
+	}
+}
+
+func TestReplayGivesGroupsUnderRetention(t *testing.T) {
+	groups := slices.DeleteFunc(slices.Clone(shapes), func(s shape) bool { return !slices.Contains([]string{"rolling", "shifted", "bounded"}, s.name) })
+	for seed := range uint64(2) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { replay(t, seed, " WITH (retention = '30m')", groups) })
 	}
 }

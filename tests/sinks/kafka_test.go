@@ -2,8 +2,10 @@ package sinks_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/lookbackdb/lookback/server"
 	"github.com/lookbackdb/lookback/tests/harness"
 	"github.com/lookbackdb/lookback/tests/kafkatest"
 )
@@ -52,7 +55,9 @@ func (c *topic) readUntil(done func() bool) {
 func (c *topic) awaitRows(lines ...string) {
 	c.t.Helper()
 	want := sortedLines(strings.Join(lines, "\n"))
-	c.readUntil(func() bool { return len(c.replica) == strings.Count(want, "\n")+min(1, len(want)) && c.String() == want })
+	c.readUntil(func() bool {
+		return len(c.replica) == strings.Count(want, "\n")+min(1, len(want)) && c.String() == want
+	})
 	same(c.t, "the replica", c.String(), want)
 }
 
@@ -158,6 +163,47 @@ func TestARefusedCommitIsMadeOnce(t *testing.T) {
 	await(t, d.conn, "SELECT state, rows, last_error LIKE 'commit a transaction%' FROM lookback.sinks", "running|2|t")
 	d.exec(insert("c", "12:00", 1))
 	out.awaitRows(d.jsonRows("events", "")...)
+}
+
+func TestASinkStaysWithItsVersion(t *testing.T) {
+	d := start(t, events, counts)
+	out := newTopic(t, kafkatest.Start(t), 1)
+	d.exec(out.sink("s", "counts"), "CREATE OR REPLACE MATERIALIZED VIEW counts AS SELECT k, sum(x) AS n FROM events GROUP BY k", insert("a", "12:00", 7))
+	out.awaitRows(`{"k":"a","n":1}`)
+	_, err := d.conn.Exec(harness.Context(t), "DROP MATERIALIZED VIEW counts VERSION 1")
+	fails(t, err, "2BP01", "")
+}
+
+func TestAnOlderStoreStopsTheSink(t *testing.T) {
+	d, backup := start(t, events), t.TempDir()
+	out := newTopic(t, kafkatest.Start(t), 1)
+	d.exec(out.sink("s", "events"))
+	d.Stop()
+	harness.Check(t, os.CopyFS(backup, os.DirFS(d.Dir())))
+	d.restart()
+	for i := range 3 {
+		d.exec(insert("a", "12:00", i))
+		out.awaitRows(d.jsonRows("events", "")...)
+	}
+	d.Stop()
+	await(t, startWith(t, server.Config{Dir: backup}).conn, "SELECT state, last_error LIKE '%never made%' FROM lookback.sinks", "failed|t")
+}
+
+func TestADeadBrokerHoldsNothingUp(t *testing.T) {
+	d := start(t, events)
+	out := newTopic(t, kafkatest.StartFake(t), 1)
+	d.exec(out.sink("s", "events"), insert("a", "12:00", 1))
+	await(t, d.conn, "SELECT rows FROM lookback.sinks", "1")
+	out.cluster.Fake.ControlKey(int16(kmsg.Produce), func(kmsg.Request) (kmsg.Response, error, bool) {
+		out.cluster.Fake.KeepControl()
+		return nil, errors.New("the broker hangs up"), true
+	})
+	d.exec("INSERT INTO events SELECT i::text, now(), i FROM generate_series(1, 100000) i", "ERASE FROM events WHERE k = 'a'")
+	// By now the sink is most likely waiting for room in its client's buffer.
+	time.Sleep(300 * time.Millisecond)
+	d.exec("DROP SINK s")
+	d.restart()
+	same(t, "the rows", d.text("SELECT count(*) FROM events"), "100000")
 }
 
 func TestAnOversizedRowStopsTheSink(t *testing.T) {

@@ -6,6 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"github.com/lookbackdb/lookback/server"
 	"github.com/lookbackdb/lookback/tests/harness"
 )
@@ -86,6 +89,21 @@ func TestRetentionRemovesGroupsButNotRowsOrWindows(t *testing.T) {
 	windows.expect("upsert|a|09:00|1")
 	d.exec("ERASE FROM events WHERE k = 'a'", "VACUUM")
 	totals.expect("delete|a|NULL")
+}
+
+func TestVacuumWarnsOfAnErasureThatAFeedHasYetToPass(t *testing.T) {
+	d := start(t, events, counts, insert("a", "12:00", 1))
+	config, err := pgx.ParseConfig(d.URL())
+	harness.Check(t, err)
+	var codes []string
+	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) { codes = append(codes, notice.Code) }
+	d.conn, err = pgx.ConnectConfig(harness.Context(t), config)
+	harness.Check(t, err)
+	s := d.subscribe("counts")
+	d.exec("ERASE FROM events WHERE k = 'a'", "VACUUM")
+	s.expect("delete|a|NULL")
+	d.exec("VACUUM")
+	same(t, "the warnings", fmt.Sprint(codes), "[01000]")
 }
 
 func TestDecayOfMoreKeysThanTheFeedRemembers(t *testing.T) {
