@@ -17,6 +17,15 @@ func (s *scope) lookUp(e plan.Expr, to types.Type) (plan.Expr, error) {
 	return castExpr(name, to, fn.Explicit)
 }
 
+// tableBehind returns the system relation that holds the rows of one of PostgreSQL's functions of several columns, or nil.
+func tableBehind(node *ast.TableFunction) *ast.Table {
+	call := node.Call
+	if len(call.Args) > 0 || node.Ordinality || call.Name != "pg_get_keywords" && call.Name != "pg_available_extensions" {
+		return nil
+	}
+	return &ast.Table{Name: ast.Name{At: call.At, Schema: "pg_catalog", Name: call.Name}}
+}
+
 // bindField binds a field of what information_schema._pg_expandarray returns, with which drivers list keys.
 func (s *scope) bindField(node *ast.Field) (plan.Expr, error) {
 	record, err := s.bindExpr(node.Expr)

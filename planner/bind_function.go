@@ -12,6 +12,9 @@ import (
 
 // bindTableFunction binds a call in FROM, which may read the items to its left.
 func (s *scope) bindTableFunction(node *ast.TableFunction) (*result, fromItem, error) {
+	if table := tableBehind(node); table != nil {
+		return s.bindTable(table, nil)
+	}
 	calls := []*ast.Call{node.Call}
 	if node.Call.Name == "unnest" && len(node.Call.Args) > 1 {
 		calls = nil
@@ -23,8 +26,6 @@ func (s *scope) bindTableFunction(node *ast.TableFunction) (*result, fromItem, e
 	name := node.Call.Name
 	if strings.Contains(name, "_array_elements") {
 		name = "value"
-	} else if name == "pg_get_keywords" {
-		name = "word"
 	} else if len(calls) == 1 {
 		name = cmp.Or(node.Alias.Name, name)
 	}

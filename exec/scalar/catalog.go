@@ -57,10 +57,14 @@ func prettySize(number string) string {
 
 func serverFunction(env *Env, sig *fn.Signature) (ServerFunction, error) {
 	server, ok := env.Session.(Server)
-	if !ok || env.Context == nil {
-		return nil, types.Unsupported(sig.Overload + " outside a query")
+	switch {
+	case ok && env.Context != nil:
+		return server.ServerFunction(env.Context, sig), nil
+	// Only a sleep lasts long enough to need cancelling.
+	case ok && sig.Name != "pg_sleep":
+		return server.ServerFunction(context.Background(), sig), nil
 	}
-	return server.ServerFunction(env.Context, sig), nil
+	return nil, types.Unsupported(sig.Overload + " outside a query")
 }
 
 func serverKernel(sig *fn.Signature) Kernel {

@@ -52,10 +52,10 @@ type class struct {
 // directory gives OIDs to what a session may see.
 type directory struct {
 	*State
-	classes []*class
-	byOID   map[uint32]*class
-	taken   map[uint32]bool
-	// checks is filled when first asked for.
+	// The rest is filled when first asked for, which many functions never do.
+	listed []*class
+	byOID  map[uint32]*class
+	taken  map[uint32]bool
 	checks map[uint32]check
 }
 
@@ -64,10 +64,22 @@ type check struct {
 	of *class
 }
 
-// newDirectory makes each relation's OID from its ID, so that it lasts as long as the relation does.
-func newDirectory(state *State) *directory {
-	d := &directory{State: state, byOID: map[uint32]*class{}, taken: map[uint32]bool{}}
-	oldestFirst := slices.SortedFunc(slices.Values(state.Catalog.Relations()), func(a, b *catalog.Relation) int { return cmp.Compare(a.ID, b.ID) })
+func newDirectory(state *State) *directory { return &directory{State: state, taken: map[uint32]bool{}} }
+
+// classWith returns the relation with an OID, or nil.
+func (d *directory) classWith(oid uint32) *class {
+	d.classes()
+	return d.byOID[oid]
+}
+
+// classes lists the relations for every table and function of the catalog.
+// Each OID is made from the relation's ID, so that it lasts as long as the relation does.
+func (d *directory) classes() []*class {
+	if d.byOID != nil {
+		return d.listed
+	}
+	d.byOID = map[uint32]*class{}
+	oldestFirst := slices.SortedFunc(slices.Values(d.Catalog.Relations()), func(a, b *catalog.Relation) int { return cmp.Compare(a.ID, b.ID) })
 	for _, r := range oldestFirst {
 		c := &class{Relation: r, schema: publicSchema, name: r.Name}
 		switch {
@@ -83,11 +95,11 @@ func newDirectory(state *State) *directory {
 		} else if r.Owner != 0 {
 			c.schema = temporarySchema
 		}
-		if state.Sees(r) && !r.Superseded && c.kind() != "" {
-			d.classes, d.byOID[c.oid] = append(d.classes, c), c
+		if d.Sees(r) && !r.Superseded && c.kind() != "" {
+			d.listed, d.byOID[c.oid] = append(d.listed, c), c
 		}
 	}
-	return d
+	return d.listed
 }
 
 // claim folds a number into an OID. Of two that meet, which takes two billion rows, the later moves on.
@@ -108,7 +120,7 @@ func (d *directory) claimPart(whole uint32, name string) uint32 {
 func (d *directory) allChecks() map[uint32]check {
 	if d.checks == nil {
 		d.checks = map[uint32]check{}
-		for _, c := range d.classes {
+		for _, c := range d.classes() {
 			for _, k := range c.Checks {
 				d.checks[d.claimPart(c.oid, k.Name)] = check{k, c}
 			}
@@ -143,8 +155,8 @@ func (d *directory) find(schema, name string) *class {
 		schemas[0] = temporarySchema
 	}
 	for _, schema := range schemas {
-		if i := slices.IndexFunc(d.classes, func(c *class) bool { return c.name == name && c.schema == schema }); i >= 0 {
-			return d.classes[i]
+		if i := slices.IndexFunc(d.classes(), func(c *class) bool { return c.name == name && c.schema == schema }); i >= 0 {
+			return d.classes()[i]
 		}
 	}
 	return nil

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/lookbackdb/lookback/exec/scalar"
-	"github.com/lookbackdb/lookback/sql"
 	"github.com/lookbackdb/lookback/sql/fn"
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -35,10 +34,10 @@ func (c *call) flag(arg int) bool { return arg < len(c.args) && c.integer(arg) !
 // class returns the relation that an argument gives by OID, or nil, or by name.
 func (c *call) class(arg int) (*class, error) {
 	if c.sig.Args[arg] != types.Text {
-		return c.byOID[c.oid(arg)], nil
+		return c.classWith(c.oid(arg)), nil
 	}
 	oid, err := c.oidOf(types.RegClass, c.text(arg))
-	return c.byOID[oid], err
+	return c.classWith(oid), err
 }
 
 // A function appends its result to c.out. If it appends nothing, the result is NULL or the empty set.
@@ -75,12 +74,6 @@ var functions = byName(map[string]function{
 	"pg_get_userbyid": ofText(func(c *call) string {
 		return cmp.Or(c.roles().byOID(c.oid(0)).Name, "unknown (OID="+digits(c.oid(0))+")")
 	}),
-	"pg_get_keywords": func(c *call) error {
-		for _, word := range sql.Keywords() {
-			c.out.AppendString(word)
-		}
-		return nil
-	},
 	// No OID is that of an index, a rule, a trigger, a sequence or a partition.
 	"pg_get_{indexdef,ruledef,triggerdef,partkeydef,statisticsobjdef,statisticsobjdef_columns,function_sqlbody,serial_sequence}": nothing,
 	"pg_partition_ancestors shobj_description": nothing,
@@ -107,6 +100,7 @@ var functions = byName(map[string]function{
 	"pg_{database,tablespace}_size":           totalSize,
 	"has_{table,any_column}_privilege":        hasTablePrivilege,
 	"has_{schema,database}_privilege":         hasOtherPrivilege,
+	"pg_has_role":                             hasRole,
 
 	"current_schemas": currentSchemas,
 	"pg_my_temp_schema": func(c *call) error {
@@ -226,7 +220,7 @@ func describeProc(c *call) string {
 
 func totalSize(c *call) error {
 	var size int64
-	for _, r := range c.classes {
+	for _, r := range c.classes() {
 		size += c.bytes(r)
 	}
 	c.out.AppendInt(size)

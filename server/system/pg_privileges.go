@@ -10,6 +10,7 @@ import (
 
 // inquiry is the arguments of has_table_privilege and its kin: [role,] object, privileges.
 type inquiry struct {
+	role   role
 	rights catalog.Rights
 	// object is the position of that argument.
 	object int
@@ -17,13 +18,13 @@ type inquiry struct {
 }
 
 func (c *call) inquiry() (inquiry, error) {
-	q := inquiry{rights: c.Rights, object: len(c.args) - 2}
+	q := inquiry{role: c.roles().byName(c.Session.User()), rights: c.Rights, object: len(c.args) - 2}
 	if q.object > 0 && c.text(0) != c.Session.User() {
 		r, err := c.roleNamed(c.text(0))
 		if err != nil {
 			return q, err
 		}
-		q.rights = c.Catalog.RightsOf(r.Role)
+		q.role, q.rights = r, c.Catalog.RightsOf(r.Role)
 	}
 	for name := range strings.SplitSeq(strings.ToLower(c.text(q.object+1)), ",") {
 		q.names = append(q.names, strings.TrimSpace(name))
@@ -58,6 +59,24 @@ func hasTablePrivilege(c *call) error {
 		held[p.name] = q.rights.On(r.Relation)&p.bit != 0
 	}
 	holds, err := q.holdsAny(held, "truncate", "references", "trigger", "maintain")
+	c.out.AppendBool(holds)
+	return err
+}
+
+// hasRole takes a name that no role has for one of PostgreSQL's own, such as pg_read_all_stats, which psql asks about.
+func hasRole(c *call) error {
+	q, err := c.inquiry()
+	if err != nil {
+		return err
+	}
+	var group role
+	if c.sig.Args[q.object] == types.OID {
+		group = c.roles().byOID(c.oid(q.object))
+	} else if group, err = c.roleNamed(c.text(q.object)); err != nil && !strings.HasPrefix(c.text(q.object), "pg_") {
+		return err
+	}
+	belongs := c.Catalog.RoleByID(q.role.ID) != nil && slices.Contains(c.Catalog.Memberships(q.role.Role), group.ID)
+	holds, err := q.holdsAny(map[string]bool{"member": belongs, "usage": belongs}, "set")
 	c.out.AppendBool(holds)
 	return err
 }

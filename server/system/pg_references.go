@@ -117,7 +117,7 @@ func procNamed(name string) (uint32, error) {
 func (d *directory) nameOf(kind types.Type, oid uint32) string {
 	switch kind {
 	case types.RegClass:
-		if c := d.byOID[oid]; c != nil {
+		if c := d.classWith(oid); c != nil {
 			return d.spell(c)
 		}
 	case types.RegType:

@@ -26,7 +26,7 @@ func namespaceRows(d *directory) (rows []row) {
 
 func classRows(d *directory) (rows []row) {
 	roles := d.roles()
-	for _, c := range d.classes {
+	for _, c := range d.classes() {
 		r := row{
 			"oid": digits(c.oid), "relname": c.name, "relnamespace": digits(schemaOIDs[c.schema]), "relkind": c.kind(),
 			"relnatts": digits(len(c.Columns)), "relchecks": digits(len(c.Checks)), "relacl": arrayOf(d.accessList(c, roles)),
@@ -68,7 +68,7 @@ func streamOptions(r *catalog.Relation) []string {
 }
 
 func attributeRows(d *directory) (rows []row) {
-	for _, c := range d.classes {
+	for _, c := range d.classes() {
 		for i, column := range c.Columns {
 			t := column.Type
 			r := row{
@@ -87,7 +87,7 @@ func attributeRows(d *directory) (rows []row) {
 }
 
 func defaultRows(d *directory) (rows []row) {
-	for _, c := range d.classes {
+	for _, c := range d.classes() {
 		for i, column := range c.Columns {
 			if column.Default != "" {
 				rows = append(rows, row{"oid": digits(d.claimPart(c.oid, column.Name)), "adrelid": digits(c.oid), "adnum": digits(i + 1), "adbin": column.Default})
@@ -109,7 +109,7 @@ func constraintRows(d *directory) (rows []row) {
 }
 
 func descriptionRows(d *directory) (rows []row) {
-	for _, c := range d.classes {
+	for _, c := range d.classes() {
 		if c.Comment != "" {
 			rows = append(rows, row{"objoid": digits(c.oid), "description": c.Comment})
 		}

@@ -79,7 +79,7 @@ var privileges = []struct {
 func (d *directory) accessList(c *class, roles roleList) (items []string) {
 	owner := roles.byOID(ownerOID).Name
 	for _, grant := range d.Catalog.Grants {
-		if grant.Relation != c.Relation.Name || c.Owner != 0 {
+		if grant.Relation != c.Name || c.Owner != 0 {
 			continue
 		}
 		if items == nil {

@@ -41,7 +41,7 @@ func appendDeclared(relations []*catalog.Relation, file string) ([]*catalog.Rela
 	if err != nil {
 		return nil, err
 	}
-	earlier := catalog.New(relations...)
+	earlier := catalog.New(append(ownRelations(), relations...)...)
 	for _, statement := range statements {
 		r := &catalog.Relation{System: true, Shape: catalog.Shape{Key: catalog.NoColumn, Time: catalog.NoColumn}}
 		switch node := statement.(type) {
@@ -117,6 +117,7 @@ var postgresTables = map[string]func(*directory) []row{
 	"pg_catalog.pg_constraint":   constraintRows,
 	"pg_catalog.pg_database":     func(d *directory) []row { return []row{{"datname": d.Session.Database()}} },
 	"pg_catalog.pg_description":  descriptionRows,
+	"pg_catalog.pg_get_keywords": keywordRows,
 	"pg_catalog.pg_language":     func(*directory) []row { return []row{{"oid": "12", "lanname": "internal"}} },
 	"pg_catalog.pg_namespace":    namespaceRows,
 	"pg_catalog.pg_proc":         procRows,

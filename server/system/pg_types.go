@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/lookbackdb/lookback/sql"
 	"github.com/lookbackdb/lookback/sql/fn"
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -59,6 +60,13 @@ func collationRows(*directory) []row {
 		{"oid": byteCollation, "collname": "C", "collprovider": "c", "collcollate": "C", "collctype": "C"},
 		{"oid": "951", "collname": "POSIX", "collprovider": "c", "collcollate": "POSIX", "collctype": "POSIX"},
 	}
+}
+
+func keywordRows(*directory) (rows []row) {
+	for _, word := range sql.Keywords() {
+		rows = append(rows, row{"word": word})
+	}
+	return rows
 }
 
 // Drivers tell an array type by its input function.
@@ -119,7 +127,7 @@ func procRows(*directory) (rows []row) {
 			"oid": digits(firstProcOID + i), "proname": p.Name, "prosrc": p.Name, "prokind": "f", "prorettype": oidOf(p.Result),
 			"proisstrict": strconv.FormatBool(p.Strict && !p.Aggregate), "proretset": strconv.FormatBool(p.ReturnsSet),
 			"provolatile": [...]string{fn.Immutable: "i", fn.Stable: "s", fn.Volatile: "v"}[p.Volatility],
-			"pronargs":    digits(len(args)), "pronargdefaults": digits(p.Optional), "proargtypes": "{" + strings.Join(args, ",") + "}",
+			"pronargs":    digits(len(args)), "pronargdefaults": digits(p.Optional), "proargtypes": strings.Join(args, " "),
 		}
 		if p.Aggregate {
 			r["prokind"] = "a"

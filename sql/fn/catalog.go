@@ -47,7 +47,6 @@ const serverFunctions = `
 	pg_get_function_{result,arguments,identity_arguments}(oid) text
 	pg_get_serial_sequence(text, text) text
 	pg_get_userbyid(oid) name
-	pg_get_keywords() setof text
 	pg_{table,type,function,collation}_is_visible(oid) bool
 	obj_description(oid, text?) text
 	shobj_description(oid, text) text
@@ -59,6 +58,8 @@ const serverFunctions = `
 	pg_tablespace_location(oid) text
 	has_{table,any_column,schema,database}_privilege({oid,text}, text) bool
 	has_{table,any_column,schema,database}_privilege(text, {oid,text}, text) bool
+	pg_has_role({oid,text}, text) bool
+	pg_has_role(text, {oid,text}, text) bool
 
 	current_schemas(bool) name[]
 	pg_my_temp_schema() oid
@@ -132,15 +133,12 @@ func ServerOverloads() (keys []string) {
 
 // Category returns the typcategory and typispreferred of pg_type.
 func Category(t types.Type) (letter string, isPreferred bool) {
-	switch {
-	case t == types.Char:
-		return "Z", false
-	case t == types.Void || t.Kind == types.KindRecord:
+	if t == types.Void || t.Kind == types.KindRecord {
 		return "P", false
 	}
 	letters := [...]string{
 		noCategory: "X", boolCategory: "B", numberCategory: "N", stringCategory: "S",
-		datetimeCategory: "D", timespanCategory: "T", arrayCategory: "A", otherCategory: "U",
+		datetimeCategory: "D", timespanCategory: "T", arrayCategory: "A", internalCategory: "Z", otherCategory: "U",
 	}
 	return letters[categoryOf(t)], preferred(t) || t == types.OID
 }

@@ -17,6 +17,7 @@ const (
 	datetimeCategory
 	timespanCategory
 	arrayCategory
+	internalCategory
 	otherCategory
 	pseudoCategory
 )
@@ -34,8 +35,10 @@ func categoryOf(t types.Type) category {
 		return numberCategory
 	case types.KindOID, types.KindRegClass, types.KindRegType, types.KindRegProc, types.KindRegNamespace, types.KindRegRole:
 		return numberCategory
-	case types.KindText, types.KindVarchar, types.KindName, types.KindChar:
+	case types.KindText, types.KindVarchar, types.KindName:
 		return stringCategory
+	case types.KindChar:
+		return internalCategory
 	case types.KindDate, types.KindTimestamp, types.KindTimestampTZ:
 		return datetimeCategory
 	case types.KindInterval:

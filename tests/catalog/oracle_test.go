@@ -123,7 +123,7 @@ func replay(t *testing.T, conn *pgx.Conn, query string) string {
 	var params [][]byte
 	switch {
 	case strings.Contains(query, "$1::oid[]"):
-		params = append(params, []byte("{1009,1231}"))
+		params = append(params, []byte("{1231}"))
 	case strings.Contains(query, "oid = $1"):
 		params = append(params, []byte("1009"))
 	case strings.Contains(query, "$1"):

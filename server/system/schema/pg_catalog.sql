@@ -1,6 +1,7 @@
 -- PostgreSQL 17's catalog tables, with its OIDs. Go code supplies the rows. A column that it leaves out has its
 -- DEFAULT or, with none, false, 0 or the empty "char"; for other types, NULL.
--- Expression trees are held as SQL text, aclitem as text, xid as oid, and int2vector and oidvector as arrays.
+-- Expression trees are held as SQL text, aclitem as text, xid as oid, and proargtypes as the text of an oidvector.
+-- The other vectors are arrays, and all in empty tables.
 
 CREATE TABLE pg_catalog.pg_namespace (oid oid, nspname name, nspowner oid DEFAULT 10, nspacl text[]) WITH (oid = 2615);
 
@@ -45,7 +46,7 @@ CREATE TABLE pg_catalog.pg_proc (
   oid oid, proname name, pronamespace oid DEFAULT 11, proowner oid DEFAULT 10, prolang oid DEFAULT 12, procost float4 DEFAULT 1,
   prorows float4, provariadic oid, prosupport regproc, prokind "char", prosecdef bool, proleakproof bool, proisstrict bool,
   proretset bool, provolatile "char", proparallel "char" DEFAULT 's', pronargs int2, pronargdefaults int2, prorettype oid,
-  proargtypes oid[], proallargtypes oid[], proargmodes "char"[], proargnames text[], proargdefaults text, protrftypes oid[],
+  proargtypes text, proallargtypes oid[], proargmodes "char"[], proargnames text[], proargdefaults text, protrftypes oid[],
   prosrc text, probin text, prosqlbody text, proconfig text[], proacl text[]
 ) WITH (oid = 1255);
 
@@ -85,6 +86,8 @@ CREATE TABLE pg_catalog.pg_collation (
 CREATE TABLE pg_catalog.pg_tablespace (oid oid, spcname name, spcowner oid DEFAULT 10, spcacl text[], spcoptions text[]) WITH (oid = 1213);
 
 CREATE TABLE pg_catalog.pg_language (oid oid, lanname name, lanowner oid DEFAULT 10, lanispl bool, lanpltrusted bool, lanacl text[]) WITH (oid = 2612);
+
+CREATE TABLE pg_catalog.pg_get_keywords (word text) WITH (oid = 1686);
 
 -- Lookback has none of the things below, so these tables are empty.
 
@@ -147,6 +150,8 @@ CREATE TABLE pg_catalog.pg_range (
 CREATE TABLE pg_catalog.pg_extension (
   oid oid, extname name, extowner oid, extnamespace oid, extrelocatable bool, extversion text, extconfig oid[], extcondition text[]
 ) WITH (oid = 3079);
+
+CREATE TABLE pg_catalog.pg_available_extensions (name name, default_version text, comment text) WITH (oid = 12081);
 
 CREATE TABLE pg_catalog.pg_foreign_table (ftrelid oid, ftserver oid, ftoptions text[]) WITH (oid = 3118);
 

@@ -19,6 +19,11 @@ SELECT rolname AS usename, oid AS usesysid, rolcreatedb AS usecreatedb, rolsuper
        rolbypassrls AS usebypassrls, rolpassword AS passwd, rolvaliduntil AS valuntil, rolconfig AS useconfig
 FROM pg_catalog.pg_roles WHERE rolcanlogin;
 
+CREATE VIEW pg_catalog.pg_stat_activity WITH (oid = 12226) AS
+SELECT database::name AS datname, pid, user_name::name AS usename, connected_at AS backend_start, transaction_started_at AS xact_start,
+       query_started_at AS query_start, state, query, 'client backend' AS backend_type
+FROM lookback.activity;
+
 CREATE VIEW information_schema.schemata WITH (oid = 13001) AS
 SELECT current_database()::name AS catalog_name, nspname AS schema_name, pg_get_userbyid(nspowner) AS schema_owner,
        NULL::name AS default_character_set_catalog, NULL::name AS default_character_set_schema,

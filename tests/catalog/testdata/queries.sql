@@ -34,8 +34,13 @@ SELECT current_setting('app.tenant'), current_setting('TimeZone')
 SELECT set_config('nothing', '1', false)
 SELECT name, setting FROM pg_settings WHERE name IN ('max_index_keys', 'standard_conforming_strings', 'application_name') ORDER BY 1
 SELECT k, (k).x, (k).n FROM (SELECT information_schema._pg_expandarray('{7,5}'::int2[]) AS k) s
-SELECT proname, prokind, pg_get_function_arguments(oid), pg_get_function_result(oid), prorettype, pronargs FROM pg_proc WHERE proname IN ('initcap', 'bool_or', 'version') ORDER BY 1
+SELECT proname, prokind, pg_get_function_arguments(oid), pg_get_function_result(oid), prorettype, proargtypes, pronargs FROM pg_proc WHERE proname IN ('initcap', 'bool_or', 'version') ORDER BY 1
 SELECT repeat('é', 40)::name, 'view'::"char", ''::"char", 'a'::name = 'a'::varchar, max(oid) FROM pg_type WHERE oid < 20
+SELECT pg_typeof(1), pg_typeof(1) = 'integer'::regtype, pg_typeof(oid::regclass), pg_typeof(relkind), pg_typeof(relname) FROM pg_class LIMIT 1
+SELECT datname, usename, state, backend_type FROM pg_stat_activity WHERE pid = pg_backend_pid()
+SELECT word FROM pg_get_keywords() WHERE word IN ('select', 'lateral', 'payments') ORDER BY 1
+INSERT INTO df (o, p, q) VALUES ('pg_class'::regclass, 'a', 'b') RETURNING o::regclass, p, q
+CREATE INDEX ON df (nothing)
 CREATE TEMPORARY TABLE events (t integer)
 SELECT relname, relpersistence, pg_table_is_visible(oid), relnamespace = pg_my_temp_schema() FROM pg_class WHERE relname = 'events' ORDER BY 2
 SELECT 'public.events'::regclass, 'pg_temp.events'::regclass

@@ -22,7 +22,7 @@ SELECT * FROM numbers;
 CREATE MATERIALIZED VIEW typed AS
 SELECT count(*) AS n, sum(bytes_in) AS ints, sum(sequence) AS bigints, sum(ms::real) AS reals, avg(sequence) AS mean, round(avg(bytes_in), 1)
 FROM requests;
-SELECT pg_typeof(n) AS n, pg_typeof(ints) AS ints, pg_typeof(bigints) AS bigints, pg_typeof(reals) AS reals, pg_typeof(mean) AS mean, round FROM typed;
+SELECT pg_typeof(n)::text AS n, pg_typeof(ints)::text AS ints, pg_typeof(bigints)::text AS bigints, pg_typeof(reals)::text AS reals, pg_typeof(mean)::text AS mean, round FROM typed;
 > n | ints | bigints | reals | mean | round
 > bigint | bigint | numeric | real | double precision | 28.3
 
