@@ -11,7 +11,7 @@ CREATE ROLE pg_mine;
 > ERROR 42939: role name "pg_mine" is reserved
 CREATE ROLE twice LOGIN NOLOGIN;
 > ERROR 42601: conflicting or redundant options
->   CONTEXT: character 25 of a query that is not quoted, since it may hold a password or a secret
+>   DETAIL: It is at character 25. The query is not quoted, since it may hold a password or a secret.
 GRANT SELECT ON totals TO nobody;
 > ERROR 42704: role "nobody" does not exist
 GRANT SELECT ON nothing TO serving;
