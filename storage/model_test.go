@@ -172,6 +172,10 @@ func (h *history) check(snapshot *storage.Snapshot, knownAt int64) {
 	if got := slices.DeleteFunc(scan(t, snapshot, all), h.belowFloor); !slices.Equal(got, want) {
 		t.Fatalf("a scan gave %d rows that are not the %d expected", len(got), len(want))
 	}
+	all.Removed = true
+	if got := slices.DeleteFunc(scan(t, snapshot, all), h.belowFloor); !slices.Equal(got, h.where(func(r remembered) bool { return r.added != r.removed })) {
+		t.Fatal("a scan with the removed rows gave others than were ever visible")
+	}
 	byKey := map[string][]event{}
 	for _, e := range want {
 		byKey[e.key] = append(byKey[e.key], e)

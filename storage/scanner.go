@@ -43,7 +43,8 @@ func (s *Scanner) Open(snapshot *Snapshot, scan *Scan) error {
 		keep:     func(commit, removal int64) bool { return commit <= knownAt && (removal == 0 || removal > knownAt) },
 	}
 	if scan.Removed {
-		s.merger.keep = everVisible
+		// That takes each row's own commit, which is not loaded from a run that is kept whole.
+		s.merger.keep, s.merger.keepsAll = everVisible, func(*run) bool { return false }
 	}
 	for _, id := range [...]TimelineID{scan.Timeline, scan.Timeline.tombstones()} {
 		for _, r := range snapshot.runs(id) {
