@@ -126,7 +126,7 @@ func (s *source) read(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.standing.reset(start)
+	s.standFrom(start)
 	fetcher, err := s.newFetcher(start, max(1, len(surveyor.DiscoveredBrokers())))
 	if err != nil {
 		return err

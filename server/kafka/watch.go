@@ -74,7 +74,7 @@ type standing struct {
 	surveyed bool
 }
 
-func (s *standing) reset(start offsets) {
+func (s *standing) standFrom(start offsets) {
 	s.committed, s.ends, s.surveyed = start.clone(), map[int32]int64{}, false
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 
 	"github.com/lookbackdb/lookback/tests/harness"
@@ -114,6 +115,27 @@ func TestPurgedOffsetStopsTheSource(t *testing.T) {
 	f.restart()
 	f.awaitError("failed", "no longer has the offset")
 	f.awaitNumbers("1 2 4")
+}
+
+// TestLogCutBackStopsTheSource has the broker say that the log which the source read ended after its first record.
+func TestLogCutBackStopsTheSource(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, kafkatest.StartFake(t), 1, eventsStream)
+	f.send(0, event("a", 0, 1), event("a", 1, 2))
+	f.createSource()
+	f.awaitNumbers("1 2")
+	f.cluster.Fake.ControlKey(kmsg.OffsetForLeaderEpoch.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		f.cluster.Fake.KeepControl()
+		response := request.ResponseKind().(*kmsg.OffsetForLeaderEpochResponse)
+		response.Topics = []kmsg.OffsetForLeaderEpochResponseTopic{{Topic: f.topic, Partitions: []kmsg.OffsetForLeaderEpochResponseTopicPartition{{EndOffset: 1}}}}
+		return response, nil, true
+	})
+	f.restart()
+	f.awaitError("failed", "cut back from offset 2 to 1")
+	f.awaitNumbers("1 2")
+	// What is now at offset 1 counts as another record.
+	f.exec("ALTER SOURCE feed RESUME SKIP LOST")
+	f.awaitNumbers("1 2 2")
 }
 
 func TestRecreatedTopicStopsTheSource(t *testing.T) {
