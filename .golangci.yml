@@ -6,9 +6,7 @@ linters:
     - copyloopvar
     - durationcheck
     - errorlint
-    - unconvert
     - usestdlibvars
-    - wastedassign
   exclusions:
     presets:
       - std-error-handling

@@ -45,6 +45,14 @@ type lookback struct {
 }
 
 func (b *bench) startLookback() (*lookback, error) {
+	data, err := os.MkdirTemp(b.dir, "data-")
+	if err != nil {
+		return nil, err
+	}
+	return b.serve(data)
+}
+
+func (b *bench) serve(data string) (*lookback, error) {
 	binary := filepath.Join(b.dir, "lookback")
 	if _, err := os.Stat(binary); err != nil {
 		build := exec.CommandContext(b.ctx, "go", "build", "-o", binary, "github.com/lookbackdb/lookback/cmd/lookback")
@@ -52,10 +60,6 @@ func (b *bench) startLookback() (*lookback, error) {
 		if err := build.Run(); err != nil {
 			return nil, fmt.Errorf("build lookback: %w", err)
 		}
-	}
-	data, err := os.MkdirTemp(b.dir, "data-")
-	if err != nil {
-		return nil, err
 	}
 	arguments := []string{"serve", "--data", data, "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"}
 	if b.Profile != "" {

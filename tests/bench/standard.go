@@ -24,7 +24,7 @@ func (standardSuite) Run(b *bench) (err error) {
 	if r.workload, err = b.generate(); err != nil {
 		return err
 	}
-	for _, step := range []func() error{r.startPeers, r.load, r.check, r.measureSize, r.lookups, r.inserts} {
+	for _, step := range []func() error{r.startPeers, r.load, r.check, r.measureSize, r.lookups, r.batchLookups, r.inserts} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -185,10 +185,17 @@ func (r *standardRun) lookups() error {
 	return err
 }
 
+// batchLookups reads a thousand neighbouring keys, from a random first one.
+func (r *standardRun) batchLookups() error {
+	script := fmt.Sprintf("\\set k random(0, %d)\n", max(0, r.keys-1000)) +
+		"SELECT * FROM user_stats WHERE user_id = ANY (ARRAY(SELECT 'u' || (:k + i) FROM generate_series(0, 999) i))"
+	return r.compareTraffic("lookups of 1,000 keys/s", traffic{script: script, clients: 4}, rival{"PostgreSQL, precomputed rows", r.postgres, script})
+}
+
 func (r *standardRun) inserts() error {
 	script := r.drawKey() + "INSERT INTO transactions VALUES ('u' || :k, now(), 12.34, 'm1')"
 	for _, clients := range []int{1, 16, 64} {
-		job := fmt.Sprintf("one-row inserts/s, %d connections", clients)
+		job := fmt.Sprintf("one-row inserts/s, %d connection(s)", clients)
 		if err := r.compareTraffic(job, traffic{script: script, clients: clients}, rival{"PostgreSQL", r.postgres, script}); err != nil {
 			return err
 		}

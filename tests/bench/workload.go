@@ -61,24 +61,29 @@ func (w *workload) drawTime() string {
 	return fmt.Sprintf("\\set t random(%d, %d)\n", w.start.Unix(), w.end.Unix())
 }
 
-func (b *bench) generate() (*workload, error) { return b.generateKeyed(b.Events, (*workload).key) }
+func (b *bench) generate() (*workload, error) {
+	return b.generateEvents(b.Events, (*workload).key, false)
+}
 
 // generateWithLargeKey adds as many events again, all of one key.
 func (b *bench) generateWithLargeKey() (*workload, error) {
-	return b.generateKeyed(2*b.Events, func(w *workload, random *rand.Rand) string {
+	return b.generateEvents(2*b.Events, func(w *workload, random *rand.Rand) string {
 		if random.IntN(2) == 0 {
 			return "large"
 		}
 		return w.key(random)
-	})
+	}, false)
 }
 
-func (b *bench) generateKeyed(events int, key func(*workload, *rand.Rand) string) (*workload, error) {
+func (b *bench) generateEvents(events int, key func(*workload, *rand.Rand) string, shuffled bool) (*workload, error) {
 	end := time.Now().UTC().Truncate(time.Second)
 	w := &workload{path: filepath.Join(b.dir, "events.csv"), keys: b.Keys, start: end.Add(-workloadSpan), end: end}
 	random, step := rand.New(rand.NewPCG(2027, 1)), workloadSpan/time.Duration(events)
 	return w, writeLines(w.path, events, func(line []byte, i int) []byte {
 		at := w.start.Add(step*time.Duration(i) + time.Duration(random.Int64N(int64(step))))
+		if shuffled {
+			at = w.time(random)
+		}
 		line = at.AppendFormat(append(append(line, key(w, random)...), ','), timeLayout)
 		line = strconv.AppendFloat(append(line, ','), math.Exp(3.5+random.NormFloat64()), 'f', 2, 64)
 		return strconv.AppendInt(append(line, ",m"...), random.Int64N(merchants), 10)

@@ -81,7 +81,6 @@ func EachTie(items []Item, visit func(lo, hi int)) {
 	}
 }
 
-
 var intScratch = sync.Pool{New: func() any { return new([]Item) }}
 
 // Ints sorts integers.
