@@ -20,6 +20,8 @@ func TestChangesBecomeEvents(t *testing.T) {
 		p.there(change)
 	}
 	p.await("snapshot|1|a\nsnapshot|2|NULL\nsnapshot|3|\ninsert|4|\nupdate|1|b\ndelete|2|NULL\ndelete|1|NULL\nupdate|5|b\ninsert|6|NULL", events)
+	p.here("CREATE MATERIALIZED VIEW alive AS SELECT id FROM s GROUP BY id HAVING last(_postgres_op) <> 'delete'")
+	p.await("3\n4\n5\n6", "SELECT id FROM alive ORDER BY id")
 	p.expect(p.down, "TRUNCATE is not an event: the stream keeps its rows", "SELECT reason FROM lookback.rejected")
 }
 
