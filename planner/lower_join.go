@@ -181,7 +181,8 @@ func (l *joinLowering) takeConditions() error {
 		}
 		l.kept.Reach = l.kept.Reach.Intersect(edge)
 	}
-	l.lineage = l.lineage.With(lineageOfAll(l.right), l.kept.Reach.Oldest)
+	// Looking ahead, a joined row is later than the left row that it needs.
+	l.lineage = plan.Lineage{}.With(l.lineage, -l.kept.Reach.Newest).With(lineageOfAll(l.right), l.kept.Reach.Oldest)
 	return nil
 }
 

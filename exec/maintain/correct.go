@@ -119,8 +119,9 @@ func eachRows(ctx context.Context, scanner *storage.Scanner, snapshot *storage.S
 
 // eachStretch calls visit with each longest stretch of rows that pass a test.
 func eachStretch(rows *storage.Rows, test func(row int) bool, visit func(*storage.Rows) error) error {
-	for lo, hi := 0, 0; lo < len(rows.Times); lo = hi + 1 {
-		for hi = lo; hi < len(rows.Times) && test(hi); {
+	for lo := 0; lo < len(rows.Times); lo++ {
+		hi := lo
+		for hi < len(rows.Times) && test(hi) {
 			hi++
 		}
 		if hi-lo == len(rows.Times) {
@@ -131,6 +132,7 @@ func eachStretch(rows *storage.Rows, test func(row int) bool, visit func(*storag
 				return err
 			}
 		}
+		lo = hi
 	}
 	return nil
 }

@@ -164,7 +164,9 @@ func (j *join) affected(key []byte, t sides) (stretch, error) {
 	if err != nil {
 		return times, err
 	}
-	last, found, next := plan.Before(t.right.hi, -j.Reach.Oldest), false, int64(0)
+	var next int64
+	var found bool
+	last := plan.Before(t.right.hi, -j.Reach.Oldest)
 	switch {
 	case j.Nearest && !j.erases:
 		// The next right row takes over from there.

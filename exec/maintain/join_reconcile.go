@@ -15,7 +15,8 @@ import (
 // join runs one plan.KeptJoin.
 type join struct {
 	*plan.KeptJoin
-	out               *Writer
+	out *Writer
+	// floor is the time of the earliest left row that can be part of a joined row which is kept.
 	floor, rightFloor int64
 	view              *timeline.Reader
 	// conditions and values read a batch of the left's columns and then the right's.
@@ -43,8 +44,9 @@ type join struct {
 func (o *Operators) newJoin(stage Stage) (j *join, err error) {
 	kept := stage.Join
 	j = &join{
-		KeptJoin: kept, floor: o.Graph.Floor(stage.Timeline), rightFloor: o.Graph.Floor(kept.Right.Timeline),
-		left: newSide(kept.Left), right: newSide(kept.Right), both: new(types.Batch), byArrival: map[int64]int{},
+		KeptJoin: kept, floor: plan.Before(o.Graph.Floor(stage.Timeline), max(0, -kept.Reach.Newest)),
+		rightFloor: o.Graph.Floor(kept.Right.Timeline),
+		left:       newSide(kept.Left), right: newSide(kept.Right), both: new(types.Batch), byArrival: map[int64]int{},
 	}
 	columns, filter := slices.Concat(kept.Left.Columns, kept.Right.Columns), plan.Pipeline{}
 	for _, column := range columns {
@@ -94,15 +96,17 @@ func (j *join) reconcile(ctx context.Context, key []byte, from, to int64) error 
 	}
 	j.left.reset()
 	err := j.left.each(ctx, j.snapshot, key, from, to, func(rows *storage.Rows) (err error) {
-		for lo, hi := 0, 0; lo < len(rows.Times) && err == nil; lo = hi {
+		for lo := 0; lo < len(rows.Times) && err == nil; {
 			if held := j.left.times; len(held) >= slabRows && held[len(held)-1] < rows.Times[lo] {
 				err = j.reconcileSlab(ctx, key, from, rows.Times[lo]-1)
 				from = rows.Times[lo]
 				j.left.reset()
 			}
-			if hi = min(len(rows.Times), lo+max(1, slabRows-len(j.left.times))); err == nil {
+			hi := min(len(rows.Times), lo+max(1, slabRows-len(j.left.times)))
+			if err == nil {
 				_, err = j.left.keep(rows, lo, hi)
 			}
+			lo = hi
 		}
 		return err
 	})

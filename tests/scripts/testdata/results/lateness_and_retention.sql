@@ -110,3 +110,15 @@ VACUUM;
 SELECT (SELECT count(*) FROM r), * FROM pending;
 > count | k | sum
 > 1 | b | 28
+
+-- A join keeps only rows that it can still correct, even if it looks ahead.
+CREATE STREAM asks (k text KEY, ts timestamptz EVENT TIME) WITH (retention = '1d');
+CREATE STREAM replies (k text KEY, ts timestamptz EVENT TIME, n integer);
+CREATE MATERIALIZED VIEW answered AS SELECT n FROM asks a JOIN replies r ON a.k = r.k AND r.ts BETWEEN a.ts AND a.ts + interval '2h';
+INSERT INTO replies VALUES ('a', '2026-03-01 01:00Z', 1), ('b', '2026-03-01 02:30Z', 2), ('b', '2026-03-01 02:40Z', 3);
+INSERT INTO asks VALUES ('a', '2026-02-28 23:30Z'), ('b', '2026-03-01 01:00Z'), ('c', '2026-03-02 00:00Z');
+VACUUM;
+DELETE FROM replies WHERE n < 3;
+SELECT * FROM answered;
+> n
+> 3
