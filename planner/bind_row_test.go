@@ -40,7 +40,7 @@ func TestRowBinder(t *testing.T) {
 		if err == nil {
 			_, err = binder.Finish()
 		}
-		got := ""
+		var got string
 		if err != nil {
 			got = err.Error()
 		} else {
