@@ -11,8 +11,10 @@ import (
 )
 
 type commands struct {
-	Serve serveCommand `cmd:"" help:"Run the server."`
-	Demo  demoCommand  `cmd:"" help:"Take a tour on generated card transactions, in a temporary store."`
+	Serve  serveCommand  `cmd:"" help:"Run the server."`
+	Load   loadCommand   `cmd:"" help:"Load files into a stream, in one transaction."`
+	Export exportCommand `cmd:"" help:"Write the result of a query to a file."`
+	Demo   demoCommand   `cmd:"" help:"Take a tour on generated card transactions, in a temporary store."`
 }
 
 func main() {

@@ -2,6 +2,7 @@ package copyformat
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lookbackdb/lookback/sql/types"
@@ -23,6 +24,9 @@ var annotations = [...]types.Field{
 	Payload: {Name: "payload", Type: types.Bytea},
 	Fault:   {Name: "fault", Type: types.Bytea},
 }
+
+// Annotated returns fields with the annotations after them.
+func Annotated(fields []types.Field) []types.Field { return slices.Concat(fields, annotations[:]) }
 
 // Rejects reports whether bad rows are set aside, rather than fail the COPY.
 func (o Options) Rejects() bool { return strings.EqualFold(o.value("on_error", ""), "reject") }

@@ -72,6 +72,9 @@ func NewOptions(direction Direction, list []Option) (Options, error) {
 	return o, nil
 }
 
+// BinaryOptions returns the options of the binary format.
+func BinaryOptions() Options { return Options{format: formatBinary} }
+
 // Binary reports whether the format is binary.
 func (o Options) Binary() bool { return o.format == formatBinary }
 

@@ -76,7 +76,7 @@ func NewReader(source io.Reader, table string, fields []types.Field, options Opt
 		}
 	}
 	if options.Rejects() {
-		r.target.fields = slices.Concat(fields, annotations[:])
+		r.target.fields = Annotated(fields)
 	}
 	for _, field := range r.target.fields {
 		r.target.parsers = append(r.target.parsers, parser(field.Type))
