@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/exec/feed"
 	"github.com/lookbackdb/lookback/server/connector"
 	"github.com/lookbackdb/lookback/sql"
 	"github.com/lookbackdb/lookback/sql/ast"
@@ -17,8 +18,10 @@ type Driver struct {
 	Kind catalog.Kind
 	// System is the word in CREATE SOURCE or CREATE SINK, in lower case.
 	System string
-	// Define checks a new connector, given the stream that it fills or the relation that
-	// it reads, and may return its first progress. The transaction may yet roll back.
+	// DefineSink checks a new sink, given the rows of its feed. Its first progress is a feed.Point, as JSON.
+	DefineSink func(options *connector.Options, relation *catalog.Relation, layout *feed.Layout) error
+	// Define checks a new source, given the stream that it fills,
+	// and may return its first progress. The transaction may yet roll back.
 	Define func(ctx context.Context, options *connector.Options, relation *catalog.Relation) (progress []byte, err error)
 	// Run works from the task's progress until ctx ends or something fails.
 	// After an error it is called again with a new task, unless that is connector.Permanent.
@@ -59,8 +62,10 @@ func (s *session) createConnector(ctx context.Context, node *ast.CreateConnector
 		definition.Options = append(definition.Options, catalog.ConnectorOption{Name: option.Name, Value: option.Value, Secret: option.Secret})
 	}
 	secrets, err := secretsOf(s.catalog(), definition)
-	if err == nil {
-		definition.Initial, err = driver.Define(ctx, connector.NewOptions(definition.Options, secrets), input)
+	if options := connector.NewOptions(definition.Options, secrets); err == nil && kind == catalog.Sink {
+		definition.Initial, err = s.defineSink(driver, options, input)
+	} else if err == nil {
+		definition.Initial, err = driver.Define(ctx, options, input)
 	}
 	if err != nil {
 		return err
