@@ -72,20 +72,27 @@ func (n *inference) read(ctx context.Context, in *input) error {
 			guesses = append(guesses, n.guessFor(columns, i, guesses))
 		}
 	}
+	var firstFault error
 	before := n.load.Done.Load()
 	layout, err := in.each(ctx, &n.load.Done, func(layout *record.Layout, r *record.Record) bool {
 		if extend(layout.Columns); conventions == nil {
 			conventions = cell.NewFile(n.load.Cells, layout.Delimiter, nil)
+		}
+		if r.Fault != nil && firstFault == nil {
+			firstFault = fmt.Errorf("%s %d: %w", layout.Unit, r.Place, r.Fault)
 		}
 		for i := 0; i < len(r.Cells) && r.Fault == nil && !layout.Typed; i++ {
 			conventions.Observe(guesses[i], r.Cells[i])
 		}
 		return !layout.Typed
 	})
-	if n.load.Done.Store(before + in.Size()); err == nil {
-		extend(layout.Columns)
+	if n.load.Done.Store(before + in.Size()); err != nil {
+		return err
 	}
-	return err
+	if extend(layout.Columns); len(guesses) == 0 {
+		return firstFault
+	}
+	return nil
 }
 
 // guessFor joins a file's column to that of an earlier file with a like name, or adds it.

@@ -2,6 +2,7 @@
 //
 //	go run ./tests/bench            the standard workload
 //	go run ./tests/bench shapes     every aggregate and window shape, on small and large keys
+//	go run ./tests/bench files      export and load in each file format
 //	go run ./tests/bench training   the standard training set
 //	go run ./tests/bench kafka      a Kafka source in each format, and its delay
 //	go run ./tests/bench sink       changes out through SUBSCRIBE and a Kafka sink
@@ -34,6 +35,7 @@ type commands struct {
 	Settings       settings            `embed:""`
 	Standard       standardSuite       `cmd:"" default:"1" help:"Load, lookups, inserts and disk, beside PostgreSQL."`
 	Shapes         shapesSuite         `cmd:"" help:"Load, lookup and scan for each aggregate and window shape."`
+	Files          filesSuite          `cmd:"" help:"Export and load in each file format, beside psql."`
 	Growth         growthSuite         `cmd:"" help:"The cost of an event as the data and the views change."`
 	Training       trainingSuite       `cmd:"" help:"A point-in-time join of labels to the standard view, beside DuckDB and Polars."`
 	Kafka          kafkaSuite          `cmd:"" help:"Load from Kafka in each format, and the delay from produce to visible."`

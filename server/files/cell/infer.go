@@ -3,6 +3,7 @@ package cell
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 
@@ -64,7 +65,7 @@ func (f *File) Observe(g *Guess, cell record.Cell) {
 	case g.seen&anyText != 0 || f.isNull(cell) || isMissing(text):
 	case cell.Kind == record.Literal && (text[0] == '{' || text[0] == '['):
 		g.seen |= document
-	case cell.Kind == record.String:
+	case cell.Kind == record.String && !slices.Contains([]string{"NaN", "Infinity", "-Infinity"}, string(text)):
 		g.seen |= g.timeShape(text)
 	case bytes.EqualFold(text, []byte("true")) || bytes.EqualFold(text, []byte("false")):
 		g.seen |= boolean

@@ -43,7 +43,8 @@ func appendPlain(dst, text []byte, mark byte) ([]byte, bool) {
 	if len(rest) > 0 && rest[0] != mark && len(digits) > 0 && len(digits) <= 3 && digits[0] != '0' {
 		// Groups have three digits, but for the inner ones in India, which have two.
 		separator, width := utf8.DecodeRune(rest)
-		for lead, group := rest[:width], digits; strings.ContainsRune(".,' \u00a0\u202f\u2019", separator) && bytes.HasPrefix(rest, lead); {
+		for lead := rest[:width]; strings.ContainsRune(".,' \u00a0\u202f\u2019", separator) && bytes.HasPrefix(rest, lead); {
+			var group []byte
 			group, rest = cutDigits(rest[width:])
 			if len(group) != 3 && (len(group) != 2 || separator != ',' || !bytes.HasPrefix(rest, lead)) {
 				return dst, false

@@ -27,7 +27,7 @@ const (
 )
 
 type parquetWriter struct {
-	file     *parquet.Writer
+	file     *parquet.GenericWriter[any]
 	fields   []types.Field
 	encoders []encoder
 	values   []parquet.Value
@@ -58,7 +58,7 @@ func NewParquet(out io.Writer, plan *ParquetPlan, compression record.Compression
 	}
 	codec := map[record.Compression]compress.Codec{"": &parquet.Snappy, record.Gzip: &parquet.Gzip, record.Zstd: &parquet.Zstd}[compression]
 	// Every reader knows the first page format and the plain encoding.
-	w.file = parquet.NewWriter(out, parquet.NewSchema("schema", root), parquet.Compression(codec),
+	w.file = parquet.NewGenericWriter[any](out, parquet.NewSchema("schema", root), parquet.Compression(codec),
 		parquet.DataPageVersion(1), parquet.DefaultEncoding(&parquet.Plain))
 	return w
 }

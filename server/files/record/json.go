@@ -108,6 +108,10 @@ func (r *jsonReader) Next() (*Record, error) {
 	clear(r.record.Cells)
 	clear(r.given)
 	if r.record.Fault, r.unquoted = checkObject(object), r.unquoted[:0]; r.record.Fault != nil {
+		object = quoteNonFinite(object)
+		r.record.Fault = checkObject(object)
+	}
+	if r.record.Fault != nil {
 		return &r.record, nil
 	}
 	i := 0
@@ -123,6 +127,25 @@ func (r *jsonReader) Next() (*Record, error) {
 		r.given[i], r.record.Cells[i] = true, JSONCell(members.Value, &r.unquoted)
 	}
 	return &r.record, nil
+}
+
+// quoteNonFinite makes strings of NaN and Infinity, which Python writes bare.
+func quoteNonFinite(text []byte) []byte {
+	var result []byte
+	copied, quoted := 0, false
+	for at := 0; at < len(text); at++ {
+		if text[at] == '"' {
+			quoted = !quoted
+		} else if quoted && text[at] == '\\' {
+			at++
+		}
+		for _, word := range [...]string{"NaN", "Infinity", "-Infinity"} {
+			if !quoted && at >= copied && bytes.HasPrefix(text[at:], []byte(word)) {
+				result, copied = append(append(result, text[copied:at]...), `"`+word+`"`...), at+len(word)
+			}
+		}
+	}
+	return append(result, text[copied:]...)
 }
 
 func checkObject(value []byte) error {
