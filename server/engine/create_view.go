@@ -183,7 +183,9 @@ func (s *session) buildView(ctx context.Context, view *newView, at moment) error
 		}
 		progress.Total += expected[stage.Timeline]
 	}
-	s.warnOfDropped(view)
+	if err := s.checkNothingDropped(view); err != nil {
+		return err
+	}
 	timeline := storage.TimelineID(view.Timeline)
 	progress.Total += at.committed.Rows(timeline)
 	defer s.engine.showBackfill(progress)()

@@ -69,12 +69,15 @@ func (t *transaction) releaseFloors() {
 	}
 }
 
-// warnOfDropped says that a new view's running aggregates lack rows that were given up before it was made.
-func (s *session) warnOfDropped(view *newView) {
-	if history := view.plan.Lineage.History(s.catalog()); history.ExpiredAt != 0 && (maintain.View{View: view.plan}).Carries() {
-		s.warn(types.Errorf(types.Warning, "the running aggregates of %q start at %s", view.Name, types.AppendTimestamp(nil, history.Floor, s.Zone(), ' ')).
-			WithDetail("Retention dropped the earlier rows before this view could keep their share."))
+// checkNothingDropped refuses running aggregates that would lack the rows given up before their view was made.
+func (s *session) checkNothingDropped(view *newView) error {
+	history := view.plan.Lineage.History(s.catalog())
+	if history.ExpiredAt == 0 || !(maintain.View{View: view.plan}).Carries() {
+		return nil
 	}
+	return types.Errorf(types.ObjectNotInPrerequisiteState, "the running aggregates of %q need rows that retention has dropped", view.Name).
+		WithDetail("The rows before %s are gone.", types.AppendTimestamp(nil, history.Floor, s.Zone(), ' ')).
+		WithHint("Give each aggregate a window. Create running aggregates before loading history that is older than the retention.")
 }
 
 func (e *Engine) raiseFloor(ctx context.Context, id catalog.ID, thorough bool) error {

@@ -81,33 +81,29 @@ SELECT total FROM v WHERE k = 'a';
 > total
 > 1
 
--- A view made now cannot have that share, and says so.
+-- A view made now could not have that share.
 CREATE MATERIALIZED VIEW later AS SELECT k, sum(id) FROM r GROUP BY k;
-> WARNING 01000: the running aggregates of "later" start at 2026-02-28 11:00:00+00
->   DETAIL: Retention dropped the earlier rows before this view could keep their share.
-> CREATE MATERIALIZED VIEW
-SELECT * FROM later;
-> k | sum
-> b | 12
+> ERROR 55000
 ERASE FROM r WHERE k = 'a';
 SELECT k FROM v;
 > k
 > b
 
 -- The floor waits for a view that is being made.
+CREATE STREAM fresh (k text KEY, ts timestamptz EVENT TIME, id int) WITH (retention = '1d');
+> CREATE STREAM
+INSERT INTO fresh VALUES ('b', '2026-03-01 11:00Z', 12);
+> INSERT 0 1
 BEGIN;
-CREATE MATERIALIZED VIEW pending AS SELECT k, sum(id) FROM r GROUP BY k;
-> WARNING 01000: the running aggregates of "pending" start at 2026-02-28 11:00:00+00
->   DETAIL: Retention dropped the earlier rows before this view could keep their share.
-> CREATE MATERIALIZED VIEW
+CREATE MATERIALIZED VIEW pending AS SELECT k, sum(id) FROM fresh GROUP BY k;
 \session other
 \clock 2026-03-05T12:00:00Z
-INSERT INTO r VALUES ('b', '2026-03-05 11:00Z', 16);
+INSERT INTO fresh VALUES ('b', '2026-03-05 11:00Z', 16);
 VACUUM;
 \session main
 COMMIT;
 VACUUM;
-SELECT (SELECT count(*) FROM r), * FROM pending;
+SELECT (SELECT count(*) FROM fresh), * FROM pending;
 > count | k | sum
 > 1 | b | 28
 
