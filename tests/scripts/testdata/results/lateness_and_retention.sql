@@ -83,7 +83,9 @@ SELECT total FROM v WHERE k = 'a';
 
 -- A view made now could not have that share.
 CREATE MATERIALIZED VIEW later AS SELECT k, sum(id) FROM r GROUP BY k;
-> ERROR 55000
+> ERROR 55000: the running aggregates of "later" need rows that retention has dropped
+>   DETAIL: The rows before 2026-02-28 11:00:00+00 are gone.
+>   HINT: Give each aggregate a window. Create running aggregates before loading history that is older than the retention.
 ERASE FROM r WHERE k = 'a';
 SELECT k FROM v;
 > k
