@@ -1,11 +1,11 @@
 package exec
 
 import (
-	"runtime"
 	"runtime/debug"
 	"sync/atomic"
 
 	"github.com/lookbackdb/lookback/exec/spill"
+	"github.com/lookbackdb/lookback/exec/timeline"
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
@@ -29,7 +29,7 @@ const maxCrew = 32
 // for one run, and a task runs again only once its rows have been read, so a slow reader holds everything back.
 type crew[T task] struct {
 	q       *state
-	newTask func() (T, error)
+	newTask func(timeline.Watch) (T, error)
 	// assign gives a task the next stretch, if there is one.
 	assign func(T) (bool, error)
 
@@ -49,6 +49,10 @@ type member[T task] struct {
 	err     error
 	// bytes is the task's size after its last run. Only the query's goroutine uses it.
 	bytes int
+	// leads says that the query waits for this member's rows. claim is for the states of its reader.
+	leads atomic.Bool
+	wake  chan struct{}
+	claim spill.Claim
 }
 
 func (c *crew[T]) next() (*types.Batch, error) {
@@ -57,7 +61,8 @@ func (c *crew[T]) next() (*types.Batch, error) {
 			if first := c.queue[0]; first.more {
 				c.start(first)
 			} else {
-				c.queue, c.idle = append(c.queue[:0], c.queue[1:]...), append(c.idle, first)
+				c.queue = append(c.queue[:0], c.queue[1:]...)
+				c.retire(first)
 			}
 			c.lent = false
 		}
@@ -65,6 +70,8 @@ func (c *crew[T]) next() (*types.Batch, error) {
 			return nil, err
 		}
 		first := c.queue[0]
+		first.leads.Store(true)
+		first.rouse()
 		select {
 		case <-first.done:
 		case <-c.q.workspace.Context.Done():
@@ -80,19 +87,20 @@ func (c *crew[T]) next() (*types.Batch, error) {
 	}
 }
 
-// fill hands out enough stretches to keep the cores busy while one is being read, as far as memory allows.
+// fill hands out stretches to a whole crew, as far as memory allows.
 func (c *crew[T]) fill() error {
-	for !c.ended && len(c.queue) < min(2*runtime.GOMAXPROCS(0)+1, maxCrew) {
+	for !c.ended && len(c.queue) < crewSize() {
 		if !c.claim.Try(c.bytesWithOneMore()) && len(c.queue) > 0 {
 			c.dismissIdle()
 			return nil
 		}
 		if len(c.idle) == 0 {
-			t, err := c.newTask()
-			if err != nil {
+			m := &member[T]{done: make(chan struct{}, 1), wake: make(chan struct{}, 1)}
+			var err error
+			if m.task, err = c.newTask(c.watchOf(m)); err != nil {
 				return err
 			}
-			c.idle = append(c.idle, &member[T]{task: t, done: make(chan struct{}, 1)})
+			c.idle = append(c.idle, m)
 		}
 		m := c.idle[len(c.idle)-1]
 		assigned, err := c.assign(m.task)
@@ -138,7 +146,7 @@ func (c *crew[T]) halt() error {
 
 func (c *crew[T]) dismissIdle() {
 	for _, m := range c.idle {
-		m.task.close()
+		m.dismiss()
 	}
 	c.idle = nil
 }
@@ -147,10 +155,10 @@ func (c *crew[T]) dismissIdle() {
 func (c *crew[T]) close() {
 	c.stopped.Store(true)
 	for _, m := range c.queue {
-		if m.running {
+		if m.rouse(); m.running {
 			<-m.done
 		}
-		m.task.close()
+		m.dismiss()
 	}
 	c.dismissIdle()
 	c.claim.Release()

@@ -27,8 +27,9 @@ type viewJoin struct {
 	phase  viewJoinPhase
 
 	// own holds the first rows, until it is known whether the left side is small.
-	own  *lookups
-	halt func() error
+	own   *lookups
+	halt  func() error
+	claim spill.Claim
 
 	sorter *spill.Sorter
 	// source gives the crew its rows, after those in pending.
@@ -56,7 +57,7 @@ func (q *state) newViewJoin(scope *eval.Scope, n *plan.ViewJoin) (Operator, erro
 	if j.values, err = eval.CompileList(scope.Over(n.Input.Output()), exprs); err != nil {
 		return nil, err
 	}
-	if j.own, err = newLookups(n); err != nil {
+	if j.own, err = newLookups(n, q.watchOf(&j.claim)); err != nil {
 		return nil, err
 	}
 	if n.Read.AsOf == nil {
@@ -65,7 +66,7 @@ func (q *state) newViewJoin(scope *eval.Scope, n *plan.ViewJoin) (Operator, erro
 	j.sorter = spill.NewSorter(&q.workspace, columnTypes(n.Input.Output()), make([]spill.Order, len(exprs)))
 	j.sorter.ShortRuns = true
 	j.crew.q, j.crew.claim, j.crew.assign = q, q.newClaim(), j.assign
-	j.crew.newTask = func() (*lookups, error) { return newLookups(n) }
+	j.crew.newTask = func(watch timeline.Watch) (*lookups, error) { return newLookups(n, watch) }
 	return splitLarge(j, n.Output()), nil
 }
 
@@ -205,6 +206,7 @@ func (j *viewJoin) Close() {
 	if j.own.close(); j.own.size() > keptStateBytes {
 		j.q.workspace.Grown = true
 	}
+	j.claim.Release()
 	j.phase, j.pending = viewJoinDone, nil
 	j.left.Close()
 }

@@ -37,8 +37,8 @@ type lookups struct {
 
 const noRow = -1
 
-func newLookups(n *plan.ViewJoin) (*lookups, error) {
-	reader, err := timeline.NewReader(n.Read.Aggregation)
+func newLookups(n *plan.ViewJoin, watch timeline.Watch) (*lookups, error) {
+	reader, err := timeline.NewReader(n.Read.Aggregation, watch)
 	l := &lookups{read: n.Read, reader: reader, left: newBatch(n.Input.Output()), rights: newBatch(n.Read.Columns).Columns}
 	if l.keys.Type = types.Bytea; n.Found != nil {
 		l.found = types.NewVector(types.Bool)

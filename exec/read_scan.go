@@ -26,8 +26,8 @@ type viewScan struct {
 func newViewScan(r *readView) *viewScan {
 	s := &viewScan{readView: r}
 	s.crew.q, s.crew.claim, s.crew.assign = r.q, r.q.newClaim(), s.assign
-	s.crew.newTask = func() (*keyStretch, error) {
-		reader, err := timeline.NewReader(r.view)
+	s.crew.newTask = func(watch timeline.Watch) (*keyStretch, error) {
+		reader, err := timeline.NewReader(r.view, watch)
 		return &keyStretch{readView: readView{view: r.view, reader: reader, most: types.BatchRows}}, err
 	}
 	return s

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/lookbackdb/lookback/exec/eval"
+	"github.com/lookbackdb/lookback/exec/spill"
 	"github.com/lookbackdb/lookback/exec/timeline"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
@@ -14,6 +15,7 @@ type readView struct {
 	access
 	view   *plan.Aggregation
 	reader *timeline.Reader
+	claim  spill.Claim
 	// cached is nil unless the read is a live lookup that the cache can serve.
 	cached *timeline.CachedReader
 	// most is how many rows are worth computing for the next batch.
@@ -36,10 +38,10 @@ func (q *state) newReadView(scope *eval.Scope, n *plan.ReadView) (Operator, erro
 	if err != nil {
 		return nil, err
 	}
-	reader, err := timeline.NewReader(n.Aggregation)
-	r := &readView{access: a, view: n.Aggregation, reader: reader}
+	r := &readView{access: a, view: n.Aggregation}
+	r.reader, err = timeline.NewReader(n.Aggregation, q.watchOf(&r.claim))
 	if err == nil && n.AsOf == nil && len(n.Keys) == len(n.Aggregation.Groups) {
-		r.cached = timeline.NewCachedReader(reader, n.Past.Floor)
+		r.cached = timeline.NewCachedReader(r.reader, n.Past.Floor)
 	}
 	// One reader must number the arrivals of a view's fixed windows.
 	if view := n.Aggregation; len(n.Keys) == 0 && len(view.Groups) > 0 && !view.Finish.Uses()[view.Arrival] {
@@ -129,6 +131,7 @@ func (r *readView) enterKey() (err error) {
 
 func (r *readView) Close() {
 	r.reader.Close()
+	r.claim.Release()
 	if r.reader.Size() > keptStateBytes {
 		r.q.workspace.Grown = true
 	}

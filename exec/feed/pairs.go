@@ -61,8 +61,8 @@ func (f *Feed) newPairs(memory int64) (*pairs, error) {
 			WithHint("Follow a view without that condition, and apply it downstream.")
 	}
 	var before, after error
-	p.before.Reader, before = timeline.NewReader(p.view)
-	p.after.Reader, after = timeline.NewReader(p.view)
+	p.before.Reader, before = timeline.NewReader(p.view, nil)
+	p.after.Reader, after = timeline.NewReader(p.view, nil)
 	return p, errors.Join(before, after)
 }
 

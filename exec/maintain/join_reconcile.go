@@ -59,7 +59,7 @@ func (o *Operators) newJoin(stage Stage) (j *join, err error) {
 		j.values, err = timeline.NewPipeline(columns, plan.Pipeline{Outputs: kept.Values})
 	}
 	if err == nil && kept.View != nil {
-		j.view, err = timeline.NewReader(kept.View)
+		j.view, err = timeline.NewReader(kept.View, nil)
 	}
 	if err == nil {
 		j.out, err = o.Writer(stage.Timeline)

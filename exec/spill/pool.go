@@ -5,6 +5,7 @@ package spill
 
 import (
 	"context"
+	"math"
 	"sync/atomic"
 
 	"github.com/lookbackdb/lookback/exec/vec"
@@ -20,6 +21,14 @@ type Pool struct {
 // NewPool returns a pool of capacity bytes. An operator that can spill does so once it holds
 // more than share or the pool is used up. One that cannot may take whatever is free.
 func NewPool(capacity, share int64) *Pool { return &Pool{capacity: capacity, share: share} }
+
+// Share returns the most that an operator holds before it spills. A nil Pool has no limit.
+func (p *Pool) Share() int {
+	if p == nil {
+		return math.MaxInt
+	}
+	return int(p.share)
+}
 
 // Used returns the bytes that are claimed.
 func (p *Pool) Used() int64 { return p.used.Load() }

@@ -25,6 +25,7 @@ type Reader struct {
 	states  []*windowState
 	results []result
 	finish  *Pipeline
+	watcher watcher
 
 	key        []byte
 	pieces     []*storage.Piece
@@ -47,9 +48,9 @@ type result struct {
 	decays bool
 }
 
-// NewReader returns a reader for one goroutine.
-func NewReader(view *plan.Aggregation) (*Reader, error) {
-	r := &Reader{view: view, rows: new(types.Batch)}
+// NewReader returns a reader for one goroutine. Unless watch is nil, a read fails as soon as it does.
+func NewReader(view *plan.Aggregation, watch Watch) (*Reader, error) {
+	r := &Reader{view: view, watcher: watcher{watch: watch}, rows: new(types.Batch)}
 	var columns []*plan.Column
 	used := view.Finish.Uses()
 	vectorOf := func(column *plan.Column) *types.Vector {
@@ -100,7 +101,7 @@ func (r *Reader) stateOf(call *plan.WindowedCall, f *agg.Func) (*windowState, er
 	}
 	a, err := newAccumulator(r.view.Source, call, f)
 	s := &windowState{
-		accumulator: a, name: name, window: w, tiles: tileSet(r.view.Source, call, f),
+		accumulator: a, name: name, window: w, tiles: tileSet(r.view.Source, call, f), watcher: &r.watcher,
 		countsRows: agg.CountsRows(f) && len(call.Filter) == 0,
 	}
 	if carry := r.view.Carry; carry != nil && slices.Contains(carry.Calls, call) {

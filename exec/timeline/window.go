@@ -61,6 +61,9 @@ type windowState struct {
 	held []rowRange
 	// unchanged says that the last update found the same rows as the one before.
 	unchanged bool
+	// bytes is the size that watcher last had from the state.
+	watcher *watcher
+	bytes   int
 }
 
 // tiledRows is about what a window costs through tiles, in rows.
@@ -90,7 +93,7 @@ func (s *windowState) update(pieces []*storage.Piece, allVisible bool) error {
 		}
 		for i := 0; i < len(pieces) && err == nil; i++ {
 			if ranges[i].lo < ranges[i].hi {
-				err = pieces[i].Visit(ranges[i].lo, ranges[i].hi, s.tiles, &s.accumulator)
+				err = pieces[i].Visit(ranges[i].lo, ranges[i].hi, s.tiles, s)
 			}
 		}
 	}
@@ -121,7 +124,7 @@ func (s *windowState) slide(pieces []*storage.Piece) error {
 	for i, held := range s.held {
 		next := s.window.ranges[i]
 		if lo := max(held.hi, next.lo); lo < next.hi {
-			if err := pieces[i].Visit(lo, next.hi, s.tiles, &s.accumulator); err != nil {
+			if err := pieces[i].Visit(lo, next.hi, s.tiles, s); err != nil {
 				return err
 			}
 		}

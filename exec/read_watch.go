@@ -1,0 +1,60 @@
+package exec
+
+import (
+	"runtime"
+
+	"github.com/lookbackdb/lookback/exec/spill"
+	"github.com/lookbackdb/lookback/exec/timeline"
+)
+
+// watchOf bounds the states of a reader that runs on the query's own goroutine.
+func (q *state) watchOf(claim *spill.Claim) timeline.Watch {
+	*claim = q.newClaim()
+	return func(bytes int) error {
+		if err := q.interrupted(); err != nil {
+			return err
+		}
+		return claim.Require(bytes, aggregateState)
+	}
+}
+
+// crewSize is enough tasks to keep the cores busy while the rows of one are being read.
+func crewSize() int { return min(2*runtime.GOMAXPROCS(0)+1, maxCrew) }
+
+// watchOf bounds the states of a member's reader. Past its part of an operator's share of
+// memory, a member waits until it leads, so that large states take turns and do not fail each other.
+func (c *crew[T]) watchOf(m *member[T]) timeline.Watch {
+	part := c.q.Pool.Share() / crewSize()
+	m.claim.Workspace = &spill.Workspace{Pool: c.q.Pool}
+	return func(bytes int) error {
+		for bytes > part && !m.leads.Load() && !c.stopped.Load() {
+			<-m.wake
+		}
+		if err := c.halt(); err != nil || bytes <= part {
+			return err
+		}
+		return m.claim.Require(bytes, aggregateState)
+	}
+}
+
+// rouse makes a member that waits look again.
+func (m *member[T]) rouse() {
+	select {
+	case m.wake <- struct{}{}:
+	default:
+	}
+}
+
+// retire keeps a member for another stretch, unless it holds memory that the next to lead may need.
+func (c *crew[T]) retire(m *member[T]) {
+	if m.leads.Store(false); m.claim.Release() {
+		m.task.close()
+	} else {
+		c.idle = append(c.idle, m)
+	}
+}
+
+func (m *member[T]) dismiss() {
+	m.task.close()
+	m.claim.Release()
+}
