@@ -55,6 +55,8 @@ type Relation struct {
 	// Query is the text of a view's SELECT, and Inputs the relations that it names.
 	Query  string  `json:",omitzero"`
 	Inputs []Input `json:",omitzero"`
+	// Zone is the time zone in which a plain view's literals were written.
+	Zone string `json:",omitzero"`
 	// Connector is set for a source or a sink.
 	Connector *Connector `json:",omitzero"`
 
@@ -79,9 +81,9 @@ type Column struct {
 	Type    types.Type
 	NotNull bool `json:",omitzero"`
 	EventID bool `json:",omitzero"`
-	// Default is the text of an expression, or empty.
-	Default string `json:",omitzero"`
-	Comment string `json:",omitzero"`
+	// Default is the text of an expression, or empty, and DefaultZone the time zone of its literals.
+	Default, DefaultZone string `json:",omitzero"`
+	Comment              string `json:",omitzero"`
 	// Selected is the name that a view's query gives the column, if the view gives it another.
 	Selected string `json:",omitzero"`
 	// Value is the position in the relation's Values, unless the row's key or time holds the column.

@@ -253,7 +253,7 @@ func ParseView(view *catalog.Relation) (*ast.Query, error) {
 
 func (s *scope) inlineView(view *catalog.Relation, asOf *readTime) (*result, error) {
 	inner := s.rootScope()
-	inner.asOf, inner.stored, inner.catalog = asOf, true, s.catalog.ForView(view)
+	inner.asOf, inner.stored, inner.zone, inner.catalog = asOf, true, view.Zone, s.catalog.ForView(view)
 	query, err := ParseView(view)
 	if err != nil {
 		return nil, inStoredText(err, "view %q", view.Name)

@@ -121,7 +121,7 @@ func (b *binder) bindDefault(column *catalog.Column) (plan.Expr, error) {
 		return nullConst(column.Type), nil
 	}
 	s := b.rootScope().in(DefaultClause)
-	s.stored = true
+	s.stored, s.zone = true, column.DefaultZone
 	node, err := sql.ParseExpr(column.Default)
 	if err == nil {
 		b.defaults[column], err = s.bindStoredValue(node, column)

@@ -50,6 +50,7 @@ type (
 	literal struct {
 		*ast.Literal
 		lift, utc bool
+		zone      string
 	}
 	parameter struct {
 		*ast.Param
@@ -69,7 +70,7 @@ func (p *parameter) Type() types.Type { return p.facts.Params[p.Number-1] }
 func (s *scope) bindLiteral(node *ast.Literal) *literal {
 	inAsOf := s.clause == asOfClause
 	lift := s.ctx.LiftLiterals && s.rules().lifts && !s.stored && node.Ordinal >= 0 && (s.liftTimes || !inAsOf)
-	return &literal{Literal: node, lift: lift, utc: inAsOf}
+	return &literal{Literal: node, lift: lift, utc: inAsOf, zone: s.zone}
 }
 
 func (s *scope) bindParam(node *ast.Param) (plan.Expr, error) {
@@ -135,8 +136,14 @@ func (b *binder) readLiteral(l *literal, t types.Type) (plan.Expr, error) {
 	if l.Kind != ast.String {
 		text, recipe.Negated = strings.CutPrefix(text, "-")
 	}
-	value := types.NewVector(t)
-	if err := recipe.Parse(value, []byte(text), b.ctx.Zone); err != nil {
+	value, zone := types.NewVector(t), b.ctx.Zone
+	if l.zone != "" && t.Kind == types.KindTimestampTZ {
+		var err error
+		if zone, err = types.LoadZone(l.zone); err != nil {
+			return nil, err
+		}
+	}
+	if err := recipe.Parse(value, []byte(text), zone); err != nil {
 		return nil, located(err, l)
 	}
 	if !l.lift {

@@ -21,6 +21,8 @@ type scope struct {
 	clause Clause
 	// stored says that the text comes from the catalog.
 	stored bool
+	// zone, if set, is the time zone in which that text was written.
+	zone string
 	// catalog gives the names of relations their meaning.
 	catalog *catalog.Catalog
 	// inAggregate and inWindow are set inside the arguments of such a call.
@@ -119,7 +121,7 @@ func (s *scope) seeing(items []fromItem) *scope {
 
 // newLevel returns the scope of a query that stands here.
 func (s *scope) newLevel() *scope {
-	return &scope{binder: s.binder, level: &level{}, outer: s, with: s.with, asOf: s.asOf, stored: s.stored, catalog: s.catalog}
+	return &scope{binder: s.binder, level: &level{}, outer: s, with: s.with, asOf: s.asOf, stored: s.stored, zone: s.zone, catalog: s.catalog}
 }
 
 func (s *scope) rules() *clauseRules { return &clauses[s.clause] }

@@ -117,7 +117,7 @@ func (s *session) defineColumn(def ast.ColumnDef) (catalog.Column, error) {
 	column := catalog.Column{Name: def.Name, Type: t, NotNull: def.NotNull}
 	if def.Default != nil {
 		_, err = planner.NewRowBinder(s.planningContext(nil, false), nil, "").Value(planner.DefaultClause, def.Default.Expr, &column)
-		column.Default = def.Default.Text
+		column.Default, column.DefaultZone = def.Default.Text, s.Zone().String()
 	}
 	return column, err
 }

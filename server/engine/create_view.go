@@ -69,7 +69,9 @@ func (s *session) defineView(node *ast.CreateView) (view *newView, err error) {
 	if err != nil {
 		return nil, err
 	}
-	view.ID, view.Name, view.Query = s.newID(), node.Name.Name, node.Text
+	if view.ID, view.Name, view.Query = s.newID(), node.Name.Name, node.Text; !node.Materialized {
+		view.Zone = s.Zone().String()
+	}
 	if slices.ContainsFunc(view.Inputs, func(input catalog.Input) bool { return s.catalog().ByID(input.ID).Owner != 0 }) {
 		return nil, types.Unsupported("a view on a temporary table")
 	}
