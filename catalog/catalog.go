@@ -54,6 +54,14 @@ func (c *Catalog) Named(name string) *Relation {
 	return c.byName[name]
 }
 
+// Lasting is Named, but passes over a temporary table.
+func (c *Catalog) Lasting(name string) *Relation {
+	if r := c.local[name]; r != nil && r.Owner == 0 {
+		return r
+	}
+	return c.byName[name]
+}
+
 // ByID returns the relation with that ID, or nil.
 func (c *Catalog) ByID(id ID) *Relation { return c.byID[id] }
 

@@ -57,7 +57,9 @@ func bindChange(ctx *Context, verb string, privilege catalog.Privileges, node *a
 func (s *scope) bindChangedRows(target *catalog.Relation, node *ast.Update) (*result, error) {
 	// The schema keeps a WITH query of the same name from standing in for the target.
 	table := *node.Table
-	if table.Schema == "" {
+	if target.Owner != 0 {
+		table.Schema = "pg_temp"
+	} else if table.Schema == "" {
 		table.Schema = "public"
 	}
 	s.changed = &table

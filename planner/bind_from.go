@@ -128,10 +128,14 @@ func ResolveRelation(c *catalog.Catalog, name ast.Name) (*catalog.Relation, erro
 	switch {
 	case name.Schema == "":
 		written, relation = name.Name, cmp.Or(c.Named(name.Name), c.Named("pg_catalog."+name.Name))
-	case isUserSchema(name.Schema):
-		relation = c.Named(name.Name)
+	case name.Schema == "public":
+		relation = c.Lasting(name.Name)
+	case name.Schema == "pg_temp":
+		if r := c.Named(name.Name); r != nil && r.Owner != 0 {
+			relation = r
+		}
 	case slices.Contains(systemSchemas, name.Schema):
-		relation = c.Named(written)
+		relation = c.Lasting(written)
 	}
 	if relation == nil {
 		return nil, errorAt(name, types.UndefinedTable, "relation %q does not exist", written)

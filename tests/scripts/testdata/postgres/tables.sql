@@ -52,7 +52,20 @@ SELECT count(*) FROM u;
 > count
 > 0
 \session main
+-- A schema picks one of the two.
+INSERT INTO public.u DEFAULT VALUES;
+UPDATE u SET n = 'changed';
+SELECT (SELECT count(*) FROM public.u) AS plain, (SELECT string_agg(n, ',') FROM pg_temp.u) AS own;
+> plain | own
+> 1 | changed
+DELETE FROM public.u;
+SELECT * FROM u;
+> n
+> changed
 DROP TABLE u;
+DROP TABLE IF EXISTS pg_temp.u;
+> NOTICE 00000: table "u" does not exist, skipping
+> DROP TABLE
 SELECT count(*) FROM u;
 > count
 > 0
