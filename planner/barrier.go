@@ -12,14 +12,21 @@ import (
 // behindBarrier guards the rows that a plain view leaves out, if its reader may not read its inputs.
 // Otherwise a condition could be moved ahead of the view's joins, and tell of those rows by failing on them.
 func (s *scope) behindBarrier(view *catalog.Relation, rows *result) *result {
-	hidden := func(input catalog.Input) bool {
-		return s.ctx.authorize(s.catalog.ByID(input.ID), catalog.Select) != nil
-	}
-	if slices.ContainsFunc(view.Inputs, hidden) {
-		output := rows.node.Output()
-		rows.node = &plan.Project{Input: rows.node, Columns: slices.Clone(output), Exprs: columnExprs(output), Barrier: true}
+	if slices.ContainsFunc(view.Inputs, s.hidesRows) {
+		rows.node = barrierOver(rows.node)
 	}
 	return rows
+}
+
+// hidesRows looks through plain views, since one that is inlined in another has no barrier of its own.
+func (s *scope) hidesRows(input catalog.Input) bool {
+	relation := s.catalog.ByID(input.ID)
+	return s.ctx.authorize(relation, catalog.Select) != nil || relation.Kind == catalog.View && slices.ContainsFunc(relation.Inputs, s.hidesRows)
+}
+
+func barrierOver(node plan.Node) plan.Node {
+	output := node.Output()
+	return &plan.Project{Input: node, Columns: slices.Clone(output), Exprs: columnExprs(output), Barrier: true}
 }
 
 var infallibleCalls = []string{"=", "<>", "<", "<=", ">", ">=", "NOT", "IS NULL", "IS NOT NULL", "array_construct"}

@@ -99,6 +99,13 @@ SELECT * FROM some_cards WHERE card::integer > 0;
 SELECT * FROM some_cards WHERE k = 'a' AND card::integer > 0;
 > k | card
 > a | 42
+\session main
+CREATE VIEW same_cards AS SELECT * FROM some_cards;
+GRANT SELECT ON same_cards TO serving;
+\login serving
+SELECT * FROM same_cards WHERE card::integer > 0;
+> k | card
+> a | 42
 
 -- Dropping the latest version keeps the grant, and a cursor does not outlast it.
 \session main
