@@ -51,7 +51,9 @@ func NewCachedReader(r *Reader, floor int64) *CachedReader {
 		if call.Fn.Decays {
 			return nil
 		}
-		description += fmt.Sprintf("%q %v %v %q", call.Fn.Name, call.Fn.Distinct, call.Window, call.Input)
+		// Input leaves out casts that only widen, yet they pick the overload and so the result.
+		f := call.Fn
+		description += fmt.Sprintf("%q %v %v %v %v %v %q", f.Name, f.Args, f.Result, f.Distinct, f.UsesOrder, call.Window, call.Input)
 		for _, option := range call.Options {
 			description += fmt.Sprintf("%q", plan.FormatExpr(option))
 		}
