@@ -31,7 +31,11 @@ func (s *scope) bindFunction(node *ast.Call) (plan.Expr, error) {
 	if node.Name == "coalesce" {
 		s = s.inConditional("COALESCE")
 	}
-	args, err := s.bindExprs(node.Args)
+	written, err := positionalArgs(node)
+	if err != nil {
+		return nil, err
+	}
+	args, err := s.bindExprs(written)
 	if err != nil {
 		return nil, err
 	}

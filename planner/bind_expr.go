@@ -61,7 +61,7 @@ func (s *scope) bindByKind(node ast.Expr) (plan.Expr, error) {
 	case *ast.Default:
 		return nil, types.Errorf(types.SyntaxError, "DEFAULT is not allowed in this context")
 	case *ast.NamedArg:
-		return nil, types.Unsupported("a named argument")
+		return nil, types.Unsupported("a named argument of this function")
 	case *ast.Field:
 		return s.bindField(node)
 	}
