@@ -78,11 +78,7 @@ func (s *scope) bindAggregateCall(node *ast.Call) (*plan.AggregateCall, error) {
 		}
 		nodes, orderBy = append([]ast.Expr{orderBy[0].Expr}, nodes...), nil
 	}
-	args, err := s.bindExprs(nodes)
-	if err != nil {
-		return nil, err
-	}
-	f, err := fn.ResolveAggregate(node.Name, exprTypes(args), node.Distinct)
+	f, args, err := s.resolveAggregate(node, nodes)
 	if err != nil {
 		return nil, err
 	}
@@ -107,6 +103,26 @@ func (s *scope) bindAggregateCall(node *ast.Call) (*plan.AggregateCall, error) {
 	return call, s.orderAggregate(call, orderBy, node.Distinct)
 }
 
+// resolveAggregate binds a call's arguments and picks its function. Those of count(DISTINCT (a, b)) are a and b.
+func (s *scope) resolveAggregate(node *ast.Call, nodes []ast.Expr) (f *fn.Aggregate, args []plan.Expr, err error) {
+	if node.Name == "count" && node.Distinct && len(nodes) == 1 {
+		if row, ok := nodes[0].(*ast.Row); ok && len(row.Fields) > 1 {
+			args = make([]plan.Expr, len(row.Fields))
+			for i, written := range row.Fields {
+				if args[i], err = s.bindSettled(written); err != nil {
+					return nil, nil, err
+				}
+			}
+			f, err = fn.CountDistinctRows(exprTypes(args))
+			return f, args, err
+		}
+	}
+	if args, err = s.bindExprs(nodes); err == nil {
+		f, err = fn.ResolveAggregate(node.Name, exprTypes(args), node.Distinct)
+	}
+	return f, args, err
+}
+
 // orderAggregate binds the ORDER BY among a call's arguments.
 func (s *scope) orderAggregate(call *plan.AggregateCall, nodes []ast.SortKey, distinct bool) (err error) {
 	if len(nodes) == 0 {
@@ -125,8 +141,13 @@ func (s *scope) orderAggregate(call *plan.AggregateCall, nodes []ast.SortKey, di
 				"in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list")
 		}
 	}
-	// array_agg(DISTINCT x) and its kin sort by value, unless they are given an order.
-	call.Fn.UsesOrder = call.Fn.UsesOrder || strings.HasSuffix(call.Fn.Name, "_agg")
+	// array_agg(DISTINCT x) and its kin sort by value, unless they are given another order.
+	collects := strings.HasSuffix(call.Fn.Name, "_agg")
+	if distinct && collects && sameOrder(call.OrderBy, []plan.SortKey{{Expr: call.Args[0]}}) {
+		call.OrderBy = nil
+	} else if collects {
+		call.Fn.UsesOrder = true
+	}
 	return nil
 }
 

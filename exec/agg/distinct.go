@@ -45,10 +45,12 @@ func newDistinct(c *call, plain Func) Func {
 }
 
 // newCountDistinct needs no values, so a sliding window reads it in constant time.
+// Several arguments are the fields of a row, which counts even if they are NULL.
 func newCountDistinct(c *call) Func {
+	rule := tallyRule{keysOnly: true, keepNulls: len(c.Args) > 1}
 	return Func{
 		StateKey: c.key("keys"),
-		NewState: func() State { return &tallyState{rule: tallyRule{keysOnly: true}} },
+		NewState: func() State { return &tallyState{rule: rule} },
 		Finish: func(state State, _ int64, out *types.Vector) error {
 			out.AppendInt(int64(state.(*tallyState).live))
 			return nil

@@ -84,6 +84,13 @@ func ResolveAggregate(name string, args []types.Type, distinct bool) (*Aggregate
 	return a, nil
 }
 
+// CountDistinctRows returns count(DISTINCT (a, b, ...)), which takes the fields as its arguments.
+func CountDistinctRows(fields []types.Type) (*Aggregate, error) {
+	a := &Aggregate{Name: "count", Args: fields, Result: types.Int8}
+	a.describe(true)
+	return a, a.checkComparable(true)
+}
+
 // rowArguments returns how many arguments, at most, are read from each row. The others are options.
 func rowArguments(name string) int {
 	switch name {
