@@ -81,7 +81,15 @@ func (p *parser) over(node *ast.Call, children slots) slots {
 	switch {
 	case p.at("last") && (p.peek(1).kind == lex.String || p.peek(1).is("interval") && p.peek(2).kind == lex.String):
 		p.advance()
-		node.OverLast = p.constant()
+		if node.OverLast = p.constant(); p.at("::", "interval") && !p.peek(2).is("(", "[") {
+			// The cast is meant for the length, which is an interval already, and not for the aggregate.
+			p.expect("::", "interval")
+		}
+	case p.at("last", "(") || p.at("last", "make_interval", "("):
+		p.advance()
+		p.separate()
+		p.primary()
+		children = append(children, &node.OverLast)
 	case p.at("last") && (p.peek(1).kind == lex.Param || isNumber(p.peek(1).kind)):
 		p.advance()
 		p.fail(p.syntaxError().WithHint("Write the length in quotes, as in OVER LAST '7d'."))

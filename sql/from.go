@@ -72,6 +72,9 @@ func (p *parser) relation() *ast.Join {
 	at := p.pos()
 	lateral := p.accept("lateral")
 	p.refuse("rows", "from")
+	if p.at("table", "(") && p.peek(2).is("tumble", "hop", "session") {
+		p.fail(p.syntaxError().WithHint("Leave out TABLE and DESCRIPTOR, as in FROM TUMBLE(events, ts, '1h')."))
+	}
 	_, isWindows := windowShapes[p.tok.key]
 	switch {
 	case p.atQueryInBrackets() || lateral && p.at("("):
@@ -119,7 +122,9 @@ func (p *parser) closeComputed(head place, node ast.Relation, children slots) {
 func (p *parser) fixedWindows() {
 	word, head := p.take(), p.emit(formComputed)
 	node := &ast.FixedWindows{At: word.pos(), Shape: windowShapes[word.key]}
-	p.expect("(")
+	if p.expect("("); p.at("(") || p.at("table") {
+		p.fail(p.syntaxError().WithHint("Give the name of a stream, a view or a WITH query, as in TUMBLE(events, ts, '1h')."))
+	}
 	node.Input = &ast.Table{Name: p.relationName(), Version: p.version()}
 	p.expect(",")
 	node.Time = p.columnRef(p.pos(), p.dotted(p.name(notColumn)))

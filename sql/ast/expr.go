@@ -197,7 +197,7 @@ type Call struct {
 	WithinGroup bool
 	Filter      Expr
 	Over        *Window
-	// OverLast is the length in OVER LAST: a string Literal, or a Cast of one to interval.
+	// OverLast is the length in OVER LAST.
 	OverLast Expr
 }
 
