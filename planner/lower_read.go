@@ -151,6 +151,9 @@ func narrowRead(filter *plan.Filter) plan.Node {
 		access.Bounds = append(access.Bounds, columns.bounds(condition, columns.times, false)...)
 		access.Bounds = append(access.Bounds, columns.bounds(condition, columns.ends, true)...)
 	}
+	if read, ok := filter.Input.(*plan.ReadView); ok {
+		return filterFirst(read, conditions)
+	}
 	return filtered(filter.Input, conditions)
 }
 
