@@ -21,7 +21,25 @@ func (s *scope) behindBarrier(view *catalog.Relation, rows *result) *result {
 // hidesRows looks through plain views, since one that is inlined in another has no barrier of its own.
 func (s *scope) hidesRows(input catalog.Input) bool {
 	relation := s.catalog.ByID(input.ID)
-	return s.ctx.authorize(relation, catalog.Select) != nil || relation.Kind == catalog.View && slices.ContainsFunc(relation.Inputs, s.hidesRows)
+	if _, limited := s.ctx.visibleKeys(relation); limited || s.ctx.authorize(relation, catalog.Select) != nil {
+		return true
+	}
+	return relation.Kind == catalog.View && slices.ContainsFunc(relation.Inputs, s.hidesRows)
+}
+
+// keepVisible leaves out of a scan the keys that its reader may not see.
+func (s *scope) keepVisible(relation *catalog.Relation, rows *result) error {
+	keys, limited := s.ctx.visibleKeys(relation)
+	if !limited {
+		return nil
+	}
+	array := types.NewVector(types.ArrayOf(keys.Type))
+	array.AppendData(types.AppendArray(nil, keys, 0, keys.Len()))
+	visible, err := s.quantify("=", false, rows.fields[relation.Key].value, &plan.Const{Value: array})
+	if err == nil {
+		rows.node = barrierOver(filtered(rows.node, []plan.Expr{visible}))
+	}
+	return err
 }
 
 func barrierOver(node plan.Node) plan.Node {

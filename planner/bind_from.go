@@ -197,6 +197,9 @@ func (s *scope) bindTable(node *ast.Table, written *ast.AsOf) (*result, fromItem
 		return rows, item, err
 	case relation.Kind != catalog.Table:
 		rows, err := s.scan(relation, asOf)
+		if err == nil && !s.stored {
+			err = s.keepVisible(relation, rows)
+		}
 		return rows, item, err
 	case written != nil && asOf != s.final:
 		return nil, item, errNoHistory(written, relation)

@@ -25,6 +25,15 @@ type Context struct {
 	// Authorize, unless nil, is asked about each relation that the statement names, before anything
 	// that could tell of its columns. It is not asked about those inside views.
 	Authorize func(*catalog.Relation, catalog.Privileges) error
+	// VisibleKeys, unless nil, may limit the statement to some keys of a stream that it names.
+	VisibleKeys func(*catalog.Relation) (keys *types.Vector, limited bool)
+}
+
+func (c *Context) visibleKeys(relation *catalog.Relation) (keys *types.Vector, limited bool) {
+	if c.VisibleKeys == nil {
+		return nil, false
+	}
+	return c.VisibleKeys(relation)
 }
 
 func (c *Context) authorize(relation *catalog.Relation, privilege catalog.Privileges) error {

@@ -41,7 +41,7 @@ func isPlannable(node ast.Statement) bool {
 
 func (s *session) planningContext(params []types.Type, liftLiterals bool) *planner.Context {
 	ctx := planningContext(s.catalog(), s.Zone())
-	ctx.Params, ctx.LiftLiterals, ctx.Authorize = params, liftLiterals, s.checkPrivilege
+	ctx.Params, ctx.LiftLiterals, ctx.Authorize, ctx.VisibleKeys = params, liftLiterals, s.checkPrivilege, s.visibleKeys
 	return ctx
 }
 

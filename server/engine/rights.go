@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/exec/maintain"
+	"github.com/lookbackdb/lookback/server/system"
 	"github.com/lookbackdb/lookback/sql/ast"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
@@ -90,6 +91,20 @@ func (s *session) checkPrivilege(relation *catalog.Relation, privileges catalog.
 		return types.Errorf(types.InsufficientPrivilege, "permission denied for %s %s", relation.Kind, relation.Name)
 	}
 	return nil
+}
+
+// visibleKeys limits lookback.rejected, whose key is a stream's name, to the streams that the role may read.
+func (s *session) visibleKeys(relation *catalog.Relation) (names *types.Vector, limited bool) {
+	if relation.ID != system.RejectedID || s.rights.Superuser {
+		return nil, false
+	}
+	names = types.NewVector(types.Text)
+	for _, r := range s.catalog().Relations() {
+		if r.Kind == catalog.Stream && !r.System && s.privilegesOn(r)&catalog.Select != 0 {
+			names.AppendString(r.Name)
+		}
+	}
+	return names, true
 }
 
 // withoutValues restates the error of a bad row for a role that may not read the values which it quotes.
