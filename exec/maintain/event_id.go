@@ -33,6 +33,8 @@ type Retries struct {
 	momentRow int
 	// counts, if set, says by their arrivals whether a stored row makes one in hand a repeat.
 	counts func(stored, own int64) bool
+	// recent has the events that Outdates has been given since it last said yes.
+	recent codec.Dictionary
 }
 
 // Find returns which rows repeat an earlier one among them, or one in the snapshot.
@@ -43,7 +45,31 @@ func (r *Retries) Find(snapshot *storage.Snapshot, rows *storage.Rows) ([]bool, 
 // Close lets go of the last snapshot.
 func (r *Retries) Close() {
 	clear(r.crowdOf)
-	r.crowds = crowds{}
+	r.crowds, r.recent = crowds{}, codec.Dictionary{}
+}
+
+// Outdates is given each batch that a statement is about to write. It reports whether Find now needs a snapshot
+// with the earlier batches in it. Taking one for every batch would sort, merge and search many small runs.
+func (r *Retries) Outdates(rows *storage.Rows) bool {
+	const mostRecentBytes = 16 << 20
+	if r.recent.Size() < mostRecentBytes && !r.noteRecent(rows) {
+		return false
+	}
+	r.recent.Reset()
+	r.noteRecent(rows)
+	return true
+}
+
+// noteRecent stops at the first event that an earlier call noted, and reports whether there was one.
+func (r *Retries) noteRecent(rows *storage.Rows) bool {
+	r.rows = rows
+	earlier, ids := r.recent.Values.Len(), rows.Columns[r.idValue()]
+	for row := range rows.Times {
+		if r.name = types.AppendKey(r.momentName(row), ids, row); int(r.recent.Number(r.name)) < earlier {
+			return true
+		}
+	}
+	return false
 }
 
 // Withdraw removes the transaction's rows in own that repeat another in snapshot, which includes

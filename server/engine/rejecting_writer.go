@@ -108,11 +108,12 @@ func (w *rejectingWriter) attempt(ctx context.Context, rows *types.Batch, step w
 		if w.undoes && w.rows.batches > before.batches {
 			t.rollbackTo(point)
 		}
+		// The snapshot has nothing of this stretch, and may have been brought up to the earlier ones.
+		before.before = w.rows.before
 		w.rows.writing = before
 	case w.rows.retries != nil:
-		// The next stretch is compared with this one, which leaves finish nothing to withdraw.
+		// Each stretch is compared with the earlier ones, which leaves finish nothing to withdraw.
 		w.rows.batches = 0
-		w.rows.before, err = t.writes.Over(ctx, before.at.committed)
 	}
 	return err
 }

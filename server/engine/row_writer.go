@@ -44,6 +44,7 @@ type writing struct {
 	// lateBefore is the earliest event time accepted.
 	lateBefore int64
 	// before is the stream, and mark the transaction, as they were before the statement. Only retries need them.
+	// A statement that rejects rows moves before on, whenever a row may repeat one that it has written.
 	before *storage.Snapshot
 	mark   storage.Savepoint
 
@@ -158,7 +159,7 @@ func (w *rowWriter) sift(ctx context.Context, batch *types.Batch) (*types.Batch,
 		return batch, err
 	}
 	// Retries go first: that of a stored event is not late, however old.
-	kept, err := w.skipRepeats(batch)
+	kept, err := w.skipRepeats(ctx, batch)
 	if err == nil {
 		kept, err = w.rejectLate(ctx, kept)
 	}
@@ -169,13 +170,21 @@ func (w *rowWriter) sift(ctx context.Context, batch *types.Batch) (*types.Batch,
 }
 
 // skipRepeats is given the batch that is in w.rows.
-func (w *rowWriter) skipRepeats(batch *types.Batch) (*types.Batch, error) {
+func (w *rowWriter) skipRepeats(ctx context.Context, batch *types.Batch) (*types.Batch, error) {
 	if w.retries == nil {
 		return batch, nil
 	}
 	w.session.transaction.locks.addKeys(&w.rows)
 	if w.command == updateCommand {
 		return batch, nil
+	}
+	// A conflict with an earlier batch must be found now, while one row can still be rejected for it.
+	if w.rejecting && w.retries.Outdates(&w.rows) {
+		before, err := w.session.transaction.writes.Over(ctx, w.at.committed)
+		if err != nil {
+			return nil, err
+		}
+		w.before = before
 	}
 	repeats, err := w.retries.Find(w.before, &w.rows)
 	if err != nil || !slices.Contains(repeats, true) {

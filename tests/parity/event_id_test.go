@@ -3,6 +3,7 @@ package parity_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -59,5 +60,38 @@ func TestRetriesAmongManyEventsOfOneKeyAndTime(t *testing.T) {
 		if tag.String() != step.tag || harness.SQLState(err) != step.code {
 			t.Fatalf("%s gave %q and %v", step.statement, tag, err)
 		}
+	}
+}
+
+// Repeats, conflicts and rows that fail a view are far apart, so that some batches have none.
+func TestARejectingCopyJudgesEventIDsAcrossItsBatches(t *testing.T) {
+	for round, views := range []string{"", "CREATE MATERIALIZED VIEW joined AS SELECT s.id FROM s ASOF JOIN p USING (k, ts)"} {
+		conn, random := harness.Start(t, server.Config{Memory: smallMemory}).Connect(t), seeded(round)
+		harness.Exec(t, conn, `
+			CREATE STREAM s (k integer KEY, ts timestamptz EVENT TIME, id integer EVENT ID, x integer);
+			CREATE STREAM p (k integer KEY, ts timestamptz EVENT TIME);
+			CREATE MATERIALIZED VIEW total AS SELECT count(*) AS n, sum(x) AS xs, max(1 / x) FROM s;`+views)
+		var data strings.Builder
+		stored, sum, rejected := map[int]int{}, 0, 0
+		for line := range 60000 {
+			id, x := line, 1
+			if random.IntN(1500) == 0 {
+				id, x = random.IntN(line+1), random.IntN(3)
+			} else if random.IntN(3000) == 0 {
+				x = 0
+			}
+			fmt.Fprintf(&data, "%d,2026-01-%02d,%d,%d\n", id%997, 1+id%28, id, x)
+			if first, seen := stored[id]; x == 0 || seen && x != first {
+				rejected++
+			} else if !seen {
+				stored[id], sum = x, sum+x
+			}
+		}
+		_, err := conn.PgConn().CopyFrom(t.Context(), strings.NewReader(data.String()), "COPY s FROM STDIN (FORMAT csv, ON_ERROR reject)")
+		harness.Check(t, err)
+		for _, read := range []string{"SELECT count(*), sum(x) FROM s", "SELECT n, xs FROM total"} {
+			same(t, read, sorted(t, conn, read), []string{fmt.Sprint(len(stored), "|", sum)})
+		}
+		same(t, "the rejected", sorted(t, conn, "SELECT count(*) FROM lookback.rejected"), []string{fmt.Sprint(rejected)})
 	}
 }
