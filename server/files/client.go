@@ -6,11 +6,13 @@ package files
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -27,8 +29,26 @@ func describe(ctx context.Context, conn *pgconn.PgConn, query string) ([]types.F
 	if err != nil {
 		return nil, err
 	}
-	fields := make([]types.Field, len(description.Fields))
-	for i, field := range description.Fields {
+	return fieldsOf(description.Fields)
+}
+
+// columnsOf returns the columns of a relation on which the role has any privilege.
+func columnsOf(ctx context.Context, conn *pgconn.PgConn, relation string) ([]types.Field, error) {
+	const query = "SELECT attname, atttypid, atttypmod FROM pg_catalog.pg_attribute WHERE attrelid = $1::text::regclass ORDER BY attnum"
+	result := conn.ExecParams(ctx, query, [][]byte{[]byte(relation)}, nil, nil, []int16{pgtype.BinaryFormatCode}).Read()
+	if result.Err != nil {
+		return nil, result.Err
+	}
+	columns := make([]pgconn.FieldDescription, len(result.Rows))
+	for i, row := range result.Rows {
+		columns[i] = pgconn.FieldDescription{Name: string(row[0]), DataTypeOID: binary.BigEndian.Uint32(row[1]), TypeModifier: int32(binary.BigEndian.Uint32(row[2]))}
+	}
+	return fieldsOf(columns)
+}
+
+func fieldsOf(columns []pgconn.FieldDescription) ([]types.Field, error) {
+	fields := make([]types.Field, len(columns))
+	for i, field := range columns {
 		t, known := types.TypeByOID(field.DataTypeOID)
 		if !known {
 			return nil, fmt.Errorf("column %s has a type that is not known, of OID %d: cast it to text", field.Name, field.DataTypeOID)

@@ -135,6 +135,12 @@ func (l *Load) relation() string {
 
 func (l *Load) findStream(ctx context.Context) (err error) {
 	l.fields, err = describe(ctx, l.conn, "SELECT * FROM "+l.relation())
+	// A role that may only insert finds the columns in the catalog.
+	if failedWith(err, types.InsufficientPrivilege) {
+		if fields, hidden := columnsOf(ctx, l.conn, l.relation()); hidden == nil {
+			l.fields, err = fields, nil
+		}
+	}
 	switch absent := failedWith(err, types.UndefinedTable); {
 	case absent && l.Create:
 		return nil
