@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -25,7 +26,19 @@ func (f clientFlags) config() (*pgconn.Config, error) {
 			settings += " port=5477"
 		}
 	}
-	return pgconn.ParseConfig(settings)
+	config, err := pgconn.ParseConfig(settings)
+	if failure, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {
+		// The driver quotes the text, and cannot always find the password in one that is malformed.
+		failure.ConnString = "--url"
+		if f.URL == "" {
+			failure.ConnString = "PG*"
+		}
+	}
+	// That is the tail of a password, which a failure to connect would print.
+	if err == nil && strings.Contains(f.URL, "://") && strings.Contains(config.Host+config.Database, "@") {
+		return nil, errors.New("--url has an @ in its host or database: in a password, write @ as %40 and / as %2F")
+	}
+	return config, err
 }
 
 // orInterrupted hides whatever a signal made fail first.
