@@ -28,7 +28,9 @@ var (
 
 const separator = "-- next example --"
 
-func tidy(output string) string { return strings.TrimRight(trailingSpace.ReplaceAllString(output, ""), "\n") + "\n" }
+func tidy(output string) string {
+	return strings.TrimRight(trailingSpace.ReplaceAllString(output, ""), "\n") + "\n"
+}
 
 func TestExamplesPrintWhatTheManualShows(t *testing.T) {
 	for _, page := range pages {
