@@ -9,7 +9,9 @@ func (p *parser) createConnector(at ast.At) ast.Statement {
 		near, far = far, near
 	}
 	p.expect(near)
-	node.Relation = p.relationName()
+	if node.Relation = p.relationName(); node.Kind == ast.SinkObject {
+		node.Version = p.version()
+	}
 	p.expect(far)
 	node.System = p.ident()
 	p.expect("(")

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/lookbackdb/lookback/catalog"
@@ -51,7 +52,7 @@ func (s *session) createConnector(ctx context.Context, node *ast.CreateConnector
 	if free, err := s.claimName(node.Name, 0, node.IfNotExists); !free {
 		return err
 	}
-	input, err := s.resolveOwn(node.Relation, inputKind, 0)
+	input, err := s.resolveOwn(node.Relation, inputKind, node.Version)
 	if err != nil {
 		return err
 	} else if input.Kind != catalog.Stream && input.Kind != catalog.MaterializedView {
@@ -104,10 +105,13 @@ func (s *session) alterConnector(ctx context.Context, node *ast.AlterConnector, 
 	return s.change(ctx, edit(relation, func(r *catalog.Relation) { r.Version, r.Connector = r.Version+1, &definition }), at)
 }
 
-func connectorStatement(r *catalog.Relation) string {
+func connectorStatement(r, input *catalog.Relation) string {
 	near, far := " INTO ", " FROM "
 	if r.Kind == catalog.Sink {
 		near, far = far, near
+	}
+	if input.Superseded {
+		far = " VERSION " + strconv.Itoa(input.Version) + far
 	}
 	var options []string
 	for _, option := range r.Connector.Options {
@@ -117,7 +121,7 @@ func connectorStatement(r *catalog.Relation) string {
 		}
 		options = append(options, option.Name+" = "+value)
 	}
-	return "CREATE " + strings.ToUpper(string(r.Kind)) + " " + sql.QuoteIdent(r.Name) + near + sql.QuoteIdent(r.Inputs[0].Name) +
+	return "CREATE " + strings.ToUpper(string(r.Kind)) + " " + sql.QuoteIdent(r.Name) + near + sql.QuoteIdent(input.Name) +
 		far + strings.ToUpper(r.Connector.System) + " (" + strings.Join(options, ", ") + ")"
 }
 

@@ -20,14 +20,14 @@ func (s *session) showCreate(node *ast.ShowCreate) (pgwire.Result, error) {
 		return nil, err
 	}
 	result := newTextResult("SHOW", showCreateFields)
-	result.addRow(relation.Name, createStatement(relation))
+	result.addRow(relation.Name, createStatement(s.catalog(), relation))
 	return result, nil
 }
 
 // createStatement returns the statement that would create a relation as it is now.
-func createStatement(r *catalog.Relation) string {
+func createStatement(c *catalog.Catalog, r *catalog.Relation) string {
 	if r.Connector != nil {
-		return connectorStatement(r)
+		return connectorStatement(r, c.ByID(r.Inputs[0].ID))
 	}
 	kind := strings.ToUpper(string(r.Kind))
 	if r.Owner != 0 {
@@ -44,7 +44,7 @@ func createStatement(r *catalog.Relation) string {
 		}
 		return head + " (\n  " + strings.Join(items, ",\n  ") + "\n)" + withClause(r)
 	}
-	if slices.ContainsFunc(r.Columns, func(c catalog.Column) bool { return c.Selected != "" }) {
+	if slices.ContainsFunc(r.Columns, func(column catalog.Column) bool { return column.Selected != "" }) {
 		for _, column := range r.Columns {
 			items = append(items, sql.QuoteIdent(column.Name))
 		}

@@ -14,6 +14,8 @@ type CreateConnector struct {
 	IfNotExists bool
 	// Relation is the stream that a source fills, or what a sink reads.
 	Relation Name
+	// Version is 0 unless a sink names one of a materialized view.
+	Version int
 	// System is the other end, such as kafka.
 	System  Ident
 	Options []ConnectorOption

@@ -170,6 +170,9 @@ func TestASinkStaysWithItsVersion(t *testing.T) {
 	out := newTopic(t, kafkatest.Start(t), 1)
 	d.exec(out.sink("s", "counts"), "CREATE OR REPLACE MATERIALIZED VIEW counts AS SELECT k, sum(x) AS n FROM events GROUP BY k", insert("a", "12:00", 7))
 	out.awaitRows(`{"k":"a","n":1}`)
+	_, again, _ := strings.Cut(d.text("SHOW CREATE SINK s"), "|")
+	d.exec("DROP SINK s", again, insert("a", "12:00", 7))
+	out.awaitRows(`{"k":"a","n":2}`)
 	_, err := d.conn.Exec(harness.Context(t), "DROP MATERIALIZED VIEW counts VERSION 1")
 	fails(t, err, "2BP01", "")
 }
