@@ -52,6 +52,9 @@ func fieldsOf(columns []pgconn.FieldDescription) ([]types.Field, error) {
 		t, known := types.TypeByOID(field.DataTypeOID)
 		if !known {
 			return nil, fmt.Errorf("column %s has a type that is not known, of OID %d: cast it to text", field.Name, field.DataTypeOID)
+		} else if t.Elem().IsReference() {
+			// Its binary form is the OID alone, without the name.
+			return nil, fmt.Errorf("column %s has type %s: cast it to text or to oid", field.Name, t)
 		}
 		t.Mod = field.TypeModifier + 1
 		fields[i] = types.Field{Name: field.Name, Type: t}
