@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -41,7 +42,8 @@ func readEndpoint(o *connector.Options) endpoint {
 	e := endpoint{brokers: strings.Split(o.Required("brokers"), ","), topic: o.Required("topic")}
 	for i, broker := range e.brokers {
 		e.brokers[i] = strings.TrimSpace(broker)
-		if host, port, err := net.SplitHostPort(e.brokers[i]); err != nil || host == "" || port == "" || strings.ContainsAny(host, "/@") {
+		host, port, err := net.SplitHostPort(e.brokers[i])
+		if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil || host == "" || strings.ContainsAny(host, "/@") {
 			o.Invalid("brokers", "Use host:port, with commas between several.")
 		}
 	}

@@ -71,6 +71,9 @@ CREATE SOURCE bad INTO s FROM KAFKA (brokers = 'kafka.invalid:9092');
 CREATE SOURCE bad INTO s FROM KAFKA (brokers = 'kafka.invalid', topic = 'a');
 > ERROR 22023: invalid value for option "brokers"
 >   HINT: Use host:port, with commas between several.
+CREATE SOURCE bad INTO s FROM KAFKA (brokers = 'kafka.invalid:90920', topic = 'a');
+> ERROR 22023: invalid value for option "brokers"
+>   HINT: Use host:port, with commas between several.
 CREATE SOURCE bad INTO s FROM KAFKA (brokers = 'kafka.invalid:9092', topic = 'a', topic = 'b');
 > ERROR 22023: option "topic" specified more than once
 CREATE SOURCE bad INTO s FROM KAFKA (brokers = 'kafka.invalid:9092', topic = SECRET pw);
