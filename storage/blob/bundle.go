@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -14,8 +15,8 @@ import (
 )
 
 const (
-	// partBytes keeps every value out of Badger's value log, whose failed syncs it only logs.
-	partBytes = 512 << 10
+	// partBytes keeps every value out of Badger's value log, whose failed syncs it only logs, and well inside a block.
+	partBytes = 31 << 10
 	// A value ends with a byte that says whether another part follows, and a checksum of the key and all before.
 	trailerBytes = 5
 	idBytes      = 8
@@ -67,6 +68,9 @@ func (b *Bundle) Get(name []byte) ([]byte, error) {
 						end := len(value) - trailerBytes
 						if end < 0 || binary.LittleEndian.Uint32(value[end+1:]) != disk.Checksum(key, value[:end+1]) {
 							return errors.New("wrong checksum")
+						}
+						if cap(blob)-len(blob) < end {
+							blob = slices.Grow(blob, max(end, len(blob)))
 						}
 						blob, more = append(blob, value[:end]...), value[end] != 0
 						return nil

@@ -19,6 +19,9 @@ import (
 
 const (
 	memtableBytes = 16 << 20
+	// blockBytes holds four parts. Badger copies a block that a value outgrows into twice the
+	// room, and keeps both, so that with its default a table takes six times its size to build.
+	blockBytes = 128 << 10
 	// batchBytes keeps a batch and one more part under Badger's limit of 15% of a memtable.
 	batchBytes = 1536 << 10
 	// version is the only one that keys ever have, since none is changed.
@@ -49,7 +52,7 @@ func openShelf(dir string, number int, logger *slog.Logger) (*shelf, error) {
 	// come compressed, checksummed and cached, so Badger does none of that again.
 	db, err := badger.OpenManaged(badger.DefaultOptions(dir).
 		WithSyncWrites(true).WithDetectConflicts(false).WithMetricsEnabled(false).
-		WithCompression(options.None).WithBlockCacheSize(0).
+		WithCompression(options.None).WithBlockSize(blockBytes).WithBlockCacheSize(0).
 		WithMemTableSize(memtableBytes).WithNumMemtables(2).WithValueLogFileSize(1 << 20).
 		// Keys arrive almost in order, so two levels do, and most bundles die before leaving the first.
 		WithMaxLevels(2).WithNumLevelZeroTables(24).WithNumLevelZeroTablesStall(64).
