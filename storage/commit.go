@@ -131,7 +131,11 @@ func (s *Store) commitGroup(group []*commitRequest) error {
 	q.header = header.append(q.header[:0])
 	q.parts[0] = q.header
 	err := s.log.Append(q.parts...)
-	clear(q.parts)
+	if clear(q.parts); s.log.Broken() && s.inDoubt == nil {
+		for _, request := range group {
+			s.inDoubt = append(s.inDoubt, request.runs)
+		}
+	}
 
 	s.editing.Lock()
 	defer s.editing.Unlock()

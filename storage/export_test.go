@@ -1,8 +1,16 @@
 package storage
 
+import "context"
+
 // Abandon closes the store as a crash would leave it: with no checkpoint.
 func (s *Store) Abandon() error {
 	s.stop()
 	s.background.Wait()
 	return s.closeFiles()
 }
+
+// BreakLog makes the next write to the log fail.
+func (s *Store) BreakLog() error { return s.log.Close() }
+
+// Reclaim gives back all dead space, with no checkpoint first.
+func (s *Store) Reclaim(ctx context.Context) error { return s.tidy(ctx, true) }

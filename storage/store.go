@@ -77,6 +77,8 @@ type Store struct {
 	// logging is held from numbering a commit to publishing it.
 	logging sync.Mutex
 	log     *commitlog.Log
+	// inDoubt keeps the runs of the record that broke the log, since a restart may find it whole and need them.
+	inDoubt []*Snapshot
 	// editing is held to derive the next snapshot from the current one.
 	editing sync.Mutex
 	pressure

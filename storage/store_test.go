@@ -2,6 +2,7 @@ package storage_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"math"
@@ -121,6 +122,30 @@ func TestADroppedTimelineGivesItsDiskBack(t *testing.T) {
 	eachFile(t, dir, func(_ string, info fs.FileInfo) { used += 512 * info.Sys().(*syscall.Stat_t).Blocks })
 	if used > 2<<20 {
 		t.Errorf("%d bytes are in use after dropping 30 MB", used)
+	}
+}
+
+func TestTheRunsOfACommitInDoubtAreKept(t *testing.T) {
+	dir := t.TempDir()
+	store := open(t, dir, 64<<20)
+	setSchema(t, store, 1)
+	must(t, store.BreakLog())
+	txn := store.NewTxn()
+	txn.Schema = oneTimeline
+	noise := make([]byte, 4<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	must(t, txn.Add(t.Context(), 1, rowsOf([]event{{key: "a", arrival: store.Reserve(1), note: string(noise)}})))
+	if txn.Commit(t.Context(), false) == nil {
+		t.Fatal("a commit succeeded with no log")
+	}
+	must(t, store.Reclaim(t.Context()))
+	if err := store.Abandon(); !errors.Is(err, os.ErrClosed) {
+		t.Fatalf("got %v, want the log closed already", err)
+	}
+	var kept int64
+	eachFile(t, dir, func(_ string, info fs.FileInfo) { kept += info.Size() })
+	if kept < int64(len(noise)) {
+		t.Errorf("only %d bytes are left of a run that the log may name", kept)
 	}
 }
 

@@ -114,6 +114,9 @@ func (l *Log) Append(parts ...[]byte) error {
 	return nil
 }
 
+// Broken reports whether a write has failed in a way that leaves its record perhaps on disk.
+func (l *Log) Broken() bool { return l.broken != nil }
+
 // reserve meets a full disk before any of the record is written, which keeps that failure harmless.
 func (l *Log) reserve(size int64) error {
 	if l.end+size <= l.allocated {
