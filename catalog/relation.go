@@ -174,3 +174,12 @@ func (r *Relation) Clone() *Relation {
 	clone.Inputs, clone.Values = slices.Clone(r.Inputs), slices.Clone(r.Values)
 	return &clone
 }
+
+// FirstValue returns the value that held a stored column before any change of its type.
+func (r *Relation) FirstValue(column int) int {
+	value := r.Columns[column].Value
+	for r.Values[value].From != nil {
+		value = *r.Values[value].From
+	}
+	return value
+}

@@ -113,11 +113,7 @@ func addsConstraint(old, r *catalog.Relation) bool {
 		if !column.NotNull || !r.IsStored(i) {
 			continue
 		}
-		value := column.Value
-		for r.Values[value].From != nil {
-			value = *r.Values[value].From
-		}
-		if value >= len(old.Values) && r.Values[value].Missing == nil {
+		if value := r.FirstValue(i); value >= len(old.Values) && r.Values[value].Missing == nil {
 			return true
 		}
 	}

@@ -35,9 +35,9 @@ type sourceOptions struct {
 	group string
 }
 
-func readSourceOptions(o *connector.Options, name string, stream *catalog.Relation, names record.Names) (sourceOptions, error) {
+func readSourceOptions(o *connector.Options, name string, stream *catalog.Relation, names connector.Names) (sourceOptions, error) {
 	s := sourceOptions{endpoint: readEndpoint(o), from: math.MinInt64, group: o.Text("group", "lookback-"+name)}
-	s.layout = record.NewLayout(o, &stream.Shape, names, s.registry)
+	s.layout = record.NewLayout(o, stream, names, s.registry)
 	start := strings.ToLower(o.Text("start", "earliest"))
 	if s.latest = start == "latest"; !s.latest && start != "earliest" {
 		// A word such as 'today' would mean another time after a restart.
@@ -54,12 +54,12 @@ func readSourceOptions(o *connector.Options, name string, stream *catalog.Relati
 // origin is how things stood when a source was created. It is the source's first progress, as JSON.
 type origin struct {
 	Offsets []byte
-	Names   record.Names
+	Names   connector.Names
 }
 
 // defineSource needs the brokers only for 'latest', so that no record sent after CREATE SOURCE returns is missed.
 func defineSource(ctx context.Context, o *connector.Options, stream *catalog.Relation) ([]byte, error) {
-	first := origin{Names: record.NamesOf(&stream.Shape)}
+	first := origin{Names: connector.NamesOf(stream)}
 	options, err := readSourceOptions(o, "", stream, first.Names)
 	if err != nil {
 		return nil, err

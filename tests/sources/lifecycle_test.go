@@ -69,6 +69,15 @@ func TestSourceFollowsItsStream(t *testing.T) {
 	f.expect("SELECT last_error FROM lookback.sources", "NULL")
 }
 
+func TestAWidenedColumnKeepsItsField(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, kafkatest.Start(t), 1, `CREATE STREAM events (k text KEY, ts timestamptz EVENT TIME, n smallint)`)
+	f.createSource("fields = 'n = total'")
+	f.exec("ALTER STREAM events ALTER COLUMN n TYPE int; ALTER STREAM events ALTER COLUMN n TYPE bigint")
+	f.send(0, `{"k": "a", "ts": "2026-03-01", "total": 7}`)
+	f.awaitNumbers("7")
+}
+
 func TestOnlyCommittedRecords(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, kafkatest.Start(t), 1, eventsStream)

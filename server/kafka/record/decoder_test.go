@@ -21,7 +21,7 @@ func newDecoder(tb testing.TB, format string, columns ...catalog.Column) (*recor
 		rows.Columns = append(rows.Columns, types.NewVector(column.Type))
 	}
 	options := connector.NewOptions([]catalog.ConnectorOption{{Name: "format", Value: format}}, nil)
-	layout := record.NewLayout(options, &stream.Shape, record.NamesOf(&stream.Shape), nil)
+	layout := record.NewLayout(options, stream, connector.NamesOf(stream), nil)
 	if err := options.Err(); err != nil {
 		tb.Fatal(err)
 	}

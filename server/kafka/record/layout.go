@@ -43,36 +43,8 @@ type column struct {
 	fromRecord fromRecord
 }
 
-// Names gives the name that each column had when the source was created, in their order then.
-// Options use those names, and a renamed column goes on reading its field.
-type Names []Name
-
-// Name is the name of the column at a place that no ALTER STREAM changes.
-type Name struct {
-	Place int
-	Name  string
-}
-
-func placeOf(stream *catalog.Shape, column int) int {
-	switch column {
-	case stream.Key:
-		return -1
-	case stream.Time:
-		return -2
-	}
-	return stream.Columns[column].Value
-}
-
-// NamesOf returns a stream's names as they are now.
-func NamesOf(stream *catalog.Shape) (names Names) {
-	for i, column := range stream.Columns {
-		names = append(names, Name{placeOf(stream, i), column.Name})
-	}
-	return names
-}
-
 // NewLayout reads the options that describe records, and leaves its errors in them.
-func NewLayout(o *connector.Options, stream *catalog.Shape, original Names, client *sr.Client) *Layout {
+func NewLayout(o *connector.Options, stream *catalog.Relation, original connector.Names, client *sr.Client) *Layout {
 	l := &Layout{
 		format:   o.Choice("format", jsonFormat, csvFormat, avroFormat, protobufFormat),
 		debezium: o.Choice("envelope", "none", "debezium") == "debezium",
@@ -86,13 +58,12 @@ func NewLayout(o *connector.Options, stream *catalog.Shape, original Names, clie
 	paths := readPaths(o, original)
 	for i, defined := range stream.Columns {
 		c := column{name: defined.Name, target: newTarget(defined.Type), hasDefault: defined.Default != "", names: []string{defined.Name}}
-		if j := slices.IndexFunc(original, func(n Name) bool { return n.Place == placeOf(stream, i) }); j >= 0 {
-			switch former := original[j].Name; {
-			case paths[former] != "":
-				c.names = []string{paths[former]}
-			case stream.ColumnNamed(former) == catalog.NoColumn:
-				c.names = []string{former, defined.Name}
-			}
+		switch former := original.Former(stream, i); {
+		case former == "":
+		case paths[former] != "":
+			c.names = []string{paths[former]}
+		case stream.ColumnNamed(former) == catalog.NoColumn:
+			c.names = []string{former, defined.Name}
 		}
 		o.Fail(c.readMetadata())
 		l.columns = append(l.columns, c)
@@ -106,7 +77,7 @@ func errOption(format string, args ...any) *types.Error {
 }
 
 // readPaths returns the field of each column that the option fields names.
-func readPaths(o *connector.Options, columns Names) map[string]string {
+func readPaths(o *connector.Options, columns connector.Names) map[string]string {
 	paths := map[string]string{}
 	if !o.Has("fields") {
 		return paths
@@ -116,7 +87,7 @@ func readPaths(o *connector.Options, columns Names) map[string]string {
 		switch name, path = strings.TrimSpace(name), strings.TrimSpace(path); {
 		case path == "" || paths[name] != "" || strings.Count(path, ".") >= types.MaxJSONDepth:
 			o.Invalid("fields", "Name each column once, as in 'user_id = user.id, amount = total'.")
-		case !slices.ContainsFunc(columns, func(n Name) bool { return n.Name == name }):
+		case !slices.ContainsFunc(columns, func(n connector.Name) bool { return n.Name == name }):
 			o.Fail(types.Errorf(types.UndefinedColumn, "option \"fields\" names column %q, which the stream does not have", name))
 		default:
 			paths[name] = path
@@ -125,7 +96,7 @@ func readPaths(o *connector.Options, columns Names) map[string]string {
 	return paths
 }
 
-func (l *Layout) readCSV(o *connector.Options, original Names, paths map[string]string) {
+func (l *Layout) readCSV(o *connector.Options, original connector.Names, paths map[string]string) {
 	header, delimiter := o.Text("csv_fields", ""), o.Text("delimiter", ",")
 	if l.format != csvFormat {
 		if o.Has("csv_fields") || o.Has("delimiter") {
