@@ -19,6 +19,8 @@ type settings struct {
 	// publication is one that the user made, or empty if the source makes its own.
 	publication           string
 	snapshot, insertsOnly bool
+	// original is empty while the source is being defined.
+	original connector.Names
 }
 
 // address is where the upstream is and how to get in. None of it may show in a message.

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pglogrepl"
 
 	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/server/connector"
 	"github.com/lookbackdb/lookback/server/engine"
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -40,9 +41,20 @@ const (
 	fromOp
 )
 
-func newLayout(stream *catalog.Relation, upstream []string) (layout, error) {
+// upstreamName returns the name by which a column is filled: its own or, if the table has none such, the one that it had at first.
+func upstreamName(stream *catalog.Relation, column int, original connector.Names, upstream []string) string {
+	name, former := stream.Columns[column].Name, original.Former(stream, column)
+	known := func(name string) bool { return isMetadata(name) || slices.Contains(upstream, name) }
+	if !known(name) && known(former) && stream.ColumnNamed(former) == catalog.NoColumn {
+		return former
+	}
+	return name
+}
+
+func newLayout(stream *catalog.Relation, original connector.Names, upstream []string) (layout, error) {
 	l := make(layout, len(stream.Columns))
 	for i, column := range stream.Columns {
+		column.Name = upstreamName(stream, i, original, upstream)
 		switch l[i] = slices.Index(upstream, column.Name); {
 		case column.Name == timeColumn:
 			if l[i] = fromTime; column.Type.OID() != types.TimestampTZ.OID() && column.Type.OID() != types.Timestamp.OID() {
@@ -71,6 +83,7 @@ func errNoColumn(column catalog.Column) *types.Error {
 // rows gathers upstream rows, whose values are text or nil for NULL, into batches of the stream's.
 type rows struct {
 	stream   *catalog.Relation
+	original connector.Names
 	table    string
 	parsers  []types.Parser
 	defaults *engine.Defaults
@@ -91,7 +104,7 @@ type rows struct {
 
 func (s *source) newRows() *rows {
 	const mostBytes = 4 << 20
-	r := &rows{stream: s.task.Relation, table: s.table, defaults: s.defaults, most: int(min(mostBytes, s.task.Memory/4))}
+	r := &rows{stream: s.task.Relation, original: s.original, table: s.table, defaults: s.defaults, most: int(min(mostBytes, s.task.Memory/4))}
 	for _, column := range r.stream.Columns {
 		r.parsers, r.batch.Columns = append(r.parsers, types.TextParser(column.Type)), append(r.batch.Columns, types.NewVector(column.Type))
 	}
@@ -101,7 +114,7 @@ func (s *source) newRows() *rows {
 // describe gives the columns of the rows that follow.
 func (r *rows) describe(upstream []string) (err error) {
 	r.width = len(upstream)
-	r.layout, err = newLayout(r.stream, upstream)
+	r.layout, err = newLayout(r.stream, r.original, upstream)
 	return err
 }
 

@@ -74,7 +74,13 @@ func define(ctx context.Context, options *connector.Options, stream *catalog.Rel
 		return nil, err
 	}
 	sender.close()
-	return progress{Slot: newSlotName(stream.Name)}.encode(), nil
+	return json.Marshal(origin{progress{Slot: newSlotName(stream.Name)}, connector.NamesOf(stream)})
+}
+
+// origin is the first progress, with what stays the same after it.
+type origin struct {
+	progress
+	Names connector.Names
 }
 
 var notInSlotNames = regexp.MustCompile(`[^a-z0-9]+`)
@@ -101,6 +107,11 @@ func run(ctx context.Context, task *engine.Task) (err error) {
 	s := &source{task: task}
 	if s.settings, err = readSettings(task.Options); err == nil {
 		err = json.Unmarshal(task.Progress(), &s.committed)
+	}
+	if err == nil {
+		var first origin
+		err = json.Unmarshal(task.Connector.Connector.Initial, &first)
+		s.original = first.Names
 	}
 	if err == nil {
 		s.defaults, err = task.NewDefaults()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/server/connector"
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
@@ -64,7 +65,7 @@ func (s *settings) inspect(ctx context.Context, c conn, stream *catalog.Relation
 	if err := t.find(ctx, c, s.table); err != nil {
 		return nil, err
 	}
-	if err := t.matchColumns(ctx, c, stream); err != nil {
+	if err := t.matchColumns(ctx, c, stream, s.original); err != nil {
 		return nil, err
 	}
 	// Privileges and policies are the upstream's to judge.
@@ -116,14 +117,22 @@ func (t *table) find(ctx context.Context, c conn, name string) error {
 	return err
 }
 
-func (t *table) matchColumns(ctx context.Context, c conn, stream *catalog.Relation) error {
+func (t *table) matchColumns(ctx context.Context, c conn, stream *catalog.Relation, original connector.Names) error {
 	rows, err := c.query(ctx, fmt.Sprintf("SELECT attname, attgenerated FROM pg_attribute WHERE attrelid = %d AND attnum > 0 AND NOT attisdropped", t.oid))
 	if err != nil {
 		return err
 	}
+	var offered []string
+	for _, row := range rows {
+		offered = append(offered, row[0])
+	}
+	taken := map[string]bool{}
+	for i := range stream.Columns {
+		taken[upstreamName(stream, i, original, offered)] = true
+	}
 	for _, row := range rows {
 		name, generated := row[0], row[1]
-		if stream.ColumnNamed(name) == catalog.NoColumn || isMetadata(name) {
+		if !taken[name] || isMetadata(name) {
 			continue
 		} else if generated != "" && (generated != "s" || t.version < generatedVersion) {
 			return types.Errorf(types.FeatureNotSupported, "the upstream does not replicate the generated column %q", name).
@@ -131,7 +140,7 @@ func (t *table) matchColumns(ctx context.Context, c conn, stream *catalog.Relati
 		}
 		t.columns = append(t.columns, name)
 	}
-	_, err = newLayout(stream, t.columns)
+	_, err = newLayout(stream, original, t.columns)
 	return err
 }
 

@@ -133,6 +133,18 @@ func TestSchemaChanges(t *testing.T) {
 	p.await("1|a|NULL\n2|b|NULL\n3|c|NULL\n4|d|40\n5|e|50", "SELECT id, w, extra FROM s ORDER BY id")
 }
 
+func TestARenamedColumnKeepsItsValues(t *testing.T) {
+	p := newPair(t)
+	p.there(createTable + "INSERT INTO t VALUES (1, 'a')")
+	p.here(`CREATE STREAM s (id int KEY, _postgres_ts timestamptz EVENT TIME, v text DEFAULT 'none');
+		CREATE SOURCE src INTO s FROM POSTGRES (url = SECRET u, table = 't');
+		ALTER STREAM s RENAME COLUMN v TO w; ALTER STREAM s RENAME COLUMN _postgres_ts TO ts`)
+	p.awaitStreaming()
+	p.there("INSERT INTO t VALUES (2, 'b')")
+	p.there("ALTER TABLE t RENAME v TO w; INSERT INTO t VALUES (3, 'c')")
+	p.await("1|a\n2|b\n3|c", "SELECT id, w FROM s ORDER BY id")
+}
+
 func TestPartitionedTable(t *testing.T) {
 	p := newPair(t)
 	p.there(`CREATE SCHEMA "It's"; CREATE TABLE "It's"."T\" (id int PRIMARY KEY, v text) PARTITION BY RANGE (id); CREATE VIEW t AS TABLE "It's"."T\";
