@@ -68,7 +68,9 @@ func (s *session) createTableAs(ctx context.Context, node *ast.CreateTableAs, at
 // truncate gives each table a new timeline. Clients take a stream for a table, so it empties those too.
 func (s *session) truncate(ctx context.Context, node *ast.Truncate, at moment) error {
 	for _, name := range node.Names {
-		if r, err := s.resolveOwn(name, catalog.Stream, 0); r != nil && err == nil {
+		if r, err := s.resolveOwn(name, "", 0); err != nil {
+			return err
+		} else if r.Kind == catalog.Stream {
 			if err := s.deleteAll(ctx, name, at); err != nil {
 				return err
 			}

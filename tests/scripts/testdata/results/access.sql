@@ -78,6 +78,8 @@ CREATE SINK leak FROM totals INTO KAFKA (topic = 't');
 SELECT * FROM totals VERSION 1;
 > ERROR 42501: permission denied for materialized view totals
 >   AT: totals VERSION
+TRUNCATE s;
+> ERROR 42501: permission denied: only a superuser can change stream s
 UPDATE s SET n = 0;
 > ERROR 23514: a row violates a constraint, or a materialized view cannot be computed from it
 >   DETAIL: The cause is not shown, since it may quote rows that this role cannot read.
