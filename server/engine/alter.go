@@ -49,6 +49,9 @@ func (s *session) alterStream(ctx context.Context, node *ast.AlterStream, at mom
 	if err := checkColumns(a.stream); err != nil || slices.Equal(a.stream.Columns, old.Columns) && len(a.stream.Values) == len(old.Values) {
 		return err
 	}
+	if err := a.checkSinksKeepTheirKeys(old); err != nil {
+		return err
+	}
 	next := a.stream
 	err = s.change(ctx, editUnderSameViews(s.schema(), old, func(r *catalog.Relation) {
 		r.Version, r.Shape, r.Values, r.Checks = old.Version+1, next.Shape, next.Values, next.Checks
@@ -57,6 +60,18 @@ func (s *session) alterStream(ctx context.Context, node *ast.AlterStream, at mom
 		err = a.prove(a.proofs[i])
 	}
 	return err
+}
+
+// checkSinksKeepTheirKeys refuses a change after which a delete would not match the record that it is for.
+func (a *alteration) checkSinksKeepTheirKeys(old *catalog.Relation) error {
+	was, is := old.Columns[old.Key], a.stream.Columns[a.stream.Key]
+	for _, r := range a.catalog().Dependents(old.ID) {
+		if r.Kind == catalog.Sink && (was.Name != is.Name || was.Type != is.Type) {
+			return errWouldBreak("changing the KEY column "+was.Name, r).
+				WithHint("Its name and type are part of each record's key. Drop the sink, and create it again with a new topic.")
+		}
+	}
+	return nil
 }
 
 func (a *alteration) apply(change ast.Change) error {

@@ -177,6 +177,15 @@ func TestASinkStaysWithItsVersion(t *testing.T) {
 	fails(t, err, "2BP01", "")
 }
 
+func TestASinkKeepsTheKeyOfItsStream(t *testing.T) {
+	d := start(t, "CREATE STREAM numbered (k int KEY, ts timestamptz EVENT TIME)")
+	d.exec(newTopic(t, kafkatest.Start(t), 1).sink("s", "numbered"), "ALTER STREAM numbered RENAME COLUMN ts TO at")
+	for _, change := range []string{"RENAME COLUMN k TO id", "ALTER COLUMN k TYPE bigint"} {
+		_, err := d.conn.Exec(harness.Context(t), "ALTER STREAM numbered "+change)
+		fails(t, err, "2BP01", `would break sink "s"`)
+	}
+}
+
 func TestAnOlderStoreStopsTheSink(t *testing.T) {
 	d, backup := start(t, events), t.TempDir()
 	out := newTopic(t, kafkatest.Start(t), 1)
