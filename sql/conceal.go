@@ -49,6 +49,7 @@ func endOfSafe(text []byte) (end int, found bool) {
 			// After =, a secret is only named.
 			isWord(word, "secret") && !bytes.HasSuffix(bytes.TrimSpace(text[:start]), []byte("=")),
 			(isWord(word, "role") || isWord(word, "user")) && (isWord(previous, "create") || isWord(previous, "alter")),
+			isWord(word, "key") && isWord(previous, "private"),
 			hasUserInfo(text[end:]):
 			return end, true
 		}

@@ -40,6 +40,7 @@ var confidential = []string{
 	"CREATE SECRET other 'SECRET_VALUE'",
 	"CREATE SECRET other AS SECRET_VALUE",
 	"CREATE SECRET other AS 'SECRET_VALUE",
+	"CREATE SOURCE feed INTO s FROM KAFKA (tls_key = '-----BEGIN PRIVATE KEY----- PW' topic = 't')",
 	"CREATE SOURCE feed INTO FROM POSTGRES (url = 'postgres://user:PW@/db')",
 }
 
