@@ -229,6 +229,9 @@ func (l *aggregateLowering) chooseTimeline() (err error) {
 	l.result.Source, err = l.arrange(l.inputs, l.keys, columns)
 	for _, call := range l.result.Calls {
 		call.Input = signatureOf(call.Pipeline(), l.result.Source)
+		if b := l.inputs[0]; l.result.Source.Timeline == b.origin.source.Timeline {
+			call.Input += b.fillersRead(call.Pipeline(), l.result.Source)
+		}
 	}
 	l.view.Timeline, l.view.Lineage = l.result.Source.Timeline, lineageOfAll(l.inputs)
 	return err

@@ -20,6 +20,8 @@ type origin struct {
 	entity, notNull columnSet
 	// joinedTime is the event time of a join's rows.
 	joinedTime *plan.Column
+	// fillers spells, for each column that a stream gained later, what its earlier rows read there.
+	fillers map[*plan.Column]string
 }
 
 // sourceOf returns where a scan's columns are in its relation's timeline.
@@ -50,6 +52,7 @@ func (l *viewLowering) scanOrigin(scan *plan.Scan) (*origin, error) {
 		return nil, notIncremental("AS OF on its input").WithHint("Give AS OF when you read the view. To join the latest row of a stream, use ASOF JOIN.")
 	}
 	o := &origin{name: r.Name, source: sourceOf(scan), lineage: lineageOf(l.views, r), entity: columnSet{}, notNull: columnSet{}}
+	o.fillers = map[*plan.Column]string{}
 	l.relation.Computed = l.relation.Computed || !r.HoldsRows()
 	for i, ordinal := range scan.Ordinals {
 		if ordinal == r.Key {
@@ -58,11 +61,37 @@ func (l *viewLowering) scanOrigin(scan *plan.Scan) (*origin, error) {
 		if ordinal < 0 || r.Columns[ordinal].NotNull {
 			o.notNull.add(scan.Columns[i])
 		}
+		if slot := o.source.Slots[i]; r.Kind == catalog.Stream && slot.Kind == plan.SlotValue {
+			o.fillers[scan.Columns[i]] = spellFiller(r.Values[slot.Index])
+		}
 	}
 	if r.Key != catalog.NoColumn {
 		o.keys = []columnSet{o.entity}
 	}
 	return o, nil
+}
+
+func spellFiller(value catalog.Value) string {
+	switch {
+	case value.From != nil:
+		return fmt.Sprintf("from %d;", *value.From)
+	case value.Missing != nil:
+		return fmt.Sprintf("missing %x;", *value.Missing)
+	}
+	return ""
+}
+
+// fillersRead spells the fillers under a pipeline that reads the origin's own timeline. They belong in
+// the name of its tiles, which outlive an ALTER that is rolled back, when the next may use the slot otherwise.
+func (b *branch) fillersRead(p plan.Pipeline, source plan.Source) string {
+	var text strings.Builder
+	source = source.Only(p.Uses())
+	for i, column := range source.Columns {
+		if stored, _ := b.resolve(column).(*plan.Column); b.origin.fillers[stored] != "" {
+			fmt.Fprintf(&text, "slot %d %s", source.Slots[i].Index, b.origin.fillers[stored])
+		}
+	}
+	return text.String()
 }
 
 // slotOf returns where the column is that e merely names.
