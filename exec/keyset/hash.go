@@ -76,7 +76,12 @@ func normalize(dst, src *types.Vector) *types.Vector {
 		dst.Ints = append(dst.Ints, int64(math.Float64bits(x)))
 	}
 	for row := range src.Spans {
-		dst.AppendData(types.AppendKey(dst.Data, src, row))
+		// A NULL must stay empty, as its copy in a Set is.
+		key := dst.Data
+		if !src.IsNull(row) {
+			key = types.AppendKey(key, src, row)
+		}
+		dst.AppendData(key)
 	}
 	dst.Nulls = append(dst.Nulls, src.Nulls...)
 	return dst
