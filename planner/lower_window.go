@@ -23,7 +23,7 @@ func usesNow(e plan.Expr) bool {
 
 func errNowBeforeAggregation() error {
 	return notIncremental("now() in this place: a row's part in the result would change as time passes").
-		WithHint("Before aggregation, now() can only bound the event time, as in ts > now() - interval '7 days'. " +
+		WithHint("Before aggregation, now() can only bound the event time in WHERE or FILTER, as in FILTER (WHERE ts > now() - interval '7 days'). " +
 			"After it, as in now() - max(ts), it can be used freely.")
 }
 

@@ -37,28 +37,28 @@ CREATE MATERIALIZED VIEW v AS SELECT abs(n) OVER LAST '1h' FROM s;
 -- Before aggregation, now() can only bound the event time.
 CREATE MATERIALIZED VIEW v AS SELECT k, now() - ts AS age FROM s;
 > ERROR 0A000: a materialized view cannot be kept up to date with now() in this place: a row's part in the result would change as time passes
->   HINT: Before aggregation, now() can only bound the event time, as in ts > now() - interval '7 days'. After it, as in now() - max(ts), it can be used freely.
+>   HINT: Before aggregation, now() can only bound the event time in WHERE or FILTER, as in FILTER (WHERE ts > now() - interval '7 days'). After it, as in now() - max(ts), it can be used freely.
 CREATE MATERIALIZED VIEW v AS SELECT * FROM s WHERE ts > now() - interval '1h';
 > ERROR 0A000: a materialized view cannot be kept up to date with now() in this place: a row's part in the result would change as time passes
->   HINT: Before aggregation, now() can only bound the event time, as in ts > now() - interval '7 days'. After it, as in now() - max(ts), it can be used freely.
+>   HINT: Before aggregation, now() can only bound the event time in WHERE or FILTER, as in FILTER (WHERE ts > now() - interval '7 days'). After it, as in now() - max(ts), it can be used freely.
 CREATE MATERIALIZED VIEW v AS SELECT max(now() - ts) FROM s;
 > ERROR 0A000: a materialized view cannot be kept up to date with now() in this place: a row's part in the result would change as time passes
->   HINT: Before aggregation, now() can only bound the event time, as in ts > now() - interval '7 days'. After it, as in now() - max(ts), it can be used freely.
+>   HINT: Before aggregation, now() can only bound the event time in WHERE or FILTER, as in FILTER (WHERE ts > now() - interval '7 days'). After it, as in now() - max(ts), it can be used freely.
 CREATE MATERIALIZED VIEW v AS SELECT count(*) FROM s GROUP BY ts > now() - interval '1h';
 > ERROR 0A000: a materialized view cannot be kept up to date with now() in this place: a row's part in the result would change as time passes
->   HINT: Before aggregation, now() can only bound the event time, as in ts > now() - interval '7 days'. After it, as in now() - max(ts), it can be used freely.
+>   HINT: Before aggregation, now() can only bound the event time in WHERE or FILTER, as in FILTER (WHERE ts > now() - interval '7 days'). After it, as in now() - max(ts), it can be used freely.
 CREATE MATERIALIZED VIEW v AS SELECT count(*) FILTER (WHERE seen > now() - interval '1h') FROM s;
 > ERROR 0A000: a materialized view cannot be kept up to date with now() in this place: a row's part in the result would change as time passes
->   HINT: Before aggregation, now() can only bound the event time, as in ts > now() - interval '7 days'. After it, as in now() - max(ts), it can be used freely.
+>   HINT: Before aggregation, now() can only bound the event time in WHERE or FILTER, as in FILTER (WHERE ts > now() - interval '7 days'). After it, as in now() - max(ts), it can be used freely.
 CREATE MATERIALIZED VIEW v AS SELECT count(*) FILTER (WHERE ts > now() - interval '1h' OR n > 0) FROM s;
 > ERROR 0A000: a materialized view cannot be kept up to date with now() in this place: a row's part in the result would change as time passes
->   HINT: Before aggregation, now() can only bound the event time, as in ts > now() - interval '7 days'. After it, as in now() - max(ts), it can be used freely.
+>   HINT: Before aggregation, now() can only bound the event time in WHERE or FILTER, as in FILTER (WHERE ts > now() - interval '7 days'). After it, as in now() - max(ts), it can be used freely.
 CREATE MATERIALIZED VIEW v AS SELECT count(*) FROM s WHERE ts > date_trunc('day', now());
 > ERROR 0A000: a materialized view cannot be kept up to date with now() in this place: a row's part in the result would change as time passes
->   HINT: Before aggregation, now() can only bound the event time, as in ts > now() - interval '7 days'. After it, as in now() - max(ts), it can be used freely.
+>   HINT: Before aggregation, now() can only bound the event time in WHERE or FILTER, as in FILTER (WHERE ts > now() - interval '7 days'). After it, as in now() - max(ts), it can be used freely.
 CREATE MATERIALIZED VIEW v AS SELECT count(*) FROM s WHERE ts::date = current_date;
 > ERROR 0A000: a materialized view cannot be kept up to date with now() in this place: a row's part in the result would change as time passes
->   HINT: Before aggregation, now() can only bound the event time, as in ts > now() - interval '7 days'. After it, as in now() - max(ts), it can be used freely.
+>   HINT: Before aggregation, now() can only bound the event time in WHERE or FILTER, as in FILTER (WHERE ts > now() - interval '7 days'). After it, as in now() - max(ts), it can be used freely.
 
 -- Functions whose results would differ in a rebuilt view.
 CREATE MATERIALIZED VIEW v AS SELECT k, random() FROM s;
