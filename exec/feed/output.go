@@ -12,6 +12,8 @@ type Layout struct {
 	Shown  int
 	// Key lists the fields that tell a row from every other.
 	Key []int
+	// AddsGroups says that Fields has a grouping value which a query of the subject cannot give.
+	AddsGroups bool
 }
 
 // addKey adds a field that the subject lacks.

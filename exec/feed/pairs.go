@@ -49,6 +49,7 @@ func (f *Feed) newPairs(memory int64) (*pairs, error) {
 	for i, group := range whole.Groups {
 		keyBy(group, "_group"+strconv.Itoa(i+1))
 	}
+	f.AddsGroups = len(f.Fields) > f.Shown
 	if whole.Fixed != nil {
 		keyBy(whole.Start, "_window_start")
 		keyBy(whole.End, "")

@@ -82,6 +82,9 @@ func (s *session) planSubscription(node *ast.Subscribe) (*subscription, error) {
 	if sub.follower, err = s.engine.newFollower(s.newID(), committed, relation, o); err != nil {
 		return nil, err
 	}
+	if err := sub.checkAddedGroups(); err != nil {
+		return nil, err
+	}
 	sub.fields = slices.Concat(subscriptionFields, sub.follower.Fields)
 	return sub, o.Err()
 }
@@ -169,7 +172,23 @@ func (sub *subscription) poll() error {
 	if err := sub.follower.check(s.rightsFrom.catalog); err != nil {
 		return err
 	}
-	return s.checkPrivilege(s.rightsFrom.catalog.ByID(sub.follower.relation.ID), catalog.Select)
+	if err := s.checkPrivilege(s.rightsFrom.catalog.ByID(sub.follower.relation.ID), catalog.Select); err != nil {
+		return err
+	}
+	return sub.checkAddedGroups()
+}
+
+// checkAddedGroups keeps the grouping values that a view leaves out from a role that cannot read them in its inputs.
+func (sub *subscription) checkAddedGroups() error {
+	s, view := sub.session, sub.follower.relation
+	hidden := func(input catalog.Input) bool {
+		return s.privilegesOn(s.rightsFrom.catalog.ByID(input.ID))&catalog.Select == 0
+	}
+	if s.rights.Superuser || !sub.follower.AddsGroups || !slices.ContainsFunc(view.Inputs, hidden) {
+		return nil
+	}
+	return types.Errorf(types.InsufficientPrivilege, "permission denied to subscribe to %s %s", view.Kind, view.Name).
+		WithDetail("Its changes are keyed by grouping values that it does not show, so they need SELECT on its inputs too.")
 }
 
 func (sub *subscription) rowsOf(changes *feed.Changes) *types.Batch {

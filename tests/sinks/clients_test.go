@@ -125,3 +125,19 @@ func TestSubscribingNeedsSelect(t *testing.T) {
 	rows.Close()
 	fails(t, rows.Err(), "42501", "permission denied")
 }
+
+func TestAGroupThatIsNotShownNeedsSelectOnTheInput(t *testing.T) {
+	d := start(t, events, "CREATE MATERIALIZED VIEW sizes AS SELECT count(*) FROM events GROUP BY k", insert("a", "11:59", 1),
+		"CREATE ROLE reader LOGIN", "GRANT SELECT ON sizes TO reader")
+	conn, ctx := harness.Connect(t, harness.As(t, d.URL(), "reader", "")), harness.Context(t)
+	_, err := conn.Exec(ctx, "SUBSCRIBE sizes WITH (snapshot)")
+	fails(t, err, "42501", "permission denied")
+	d.exec("GRANT SELECT ON events TO reader")
+	rows, err := conn.Query(ctx, "SUBSCRIBE sizes WITH (snapshot)")
+	if harness.Check(t, err); !rows.Next() {
+		t.Fatal(rows.Err())
+	}
+	d.exec("REVOKE SELECT ON events FROM reader")
+	rows.Close()
+	fails(t, rows.Err(), "42501", "permission denied")
+}
