@@ -23,7 +23,10 @@ type access struct {
 	wanted, scratch types.Vector
 	elements        types.Vector
 	bounds          []*types.Vector
-	asOf, knownAt   int64
+	// least is the first key to read and beyond, unless it is nil, the first not to.
+	least, beyond []byte
+	endRows       int64
+	asOf, knownAt int64
 
 	// passed is nil unless a join may narrow the read. parts counts the parts of the key in wanted.
 	passed *passedKeys
@@ -73,6 +76,10 @@ func (a *access) evaluate(asOf int64) error {
 	}
 	values = values[len(a.Keys):]
 	a.bounds, values = values[:len(a.Bounds)], values[len(a.Bounds):]
+	a.boundKeys(values)
+	if values = values[len(a.KeyBounds):]; a.End != nil {
+		a.endRows, values = values[0].Ints[0], values[1:]
+	}
 	a.asOf, a.knownAt = asOf, storage.Uncommitted
 	if a.AsOf != nil {
 		a.asOf = timeOrNever(values[0], 0)
@@ -107,6 +114,26 @@ func (q *state) checkPast(relation string, past *plan.Past, asOf, knownAt int64)
 			WithHint("Loaded history became known when it was loaded, and a join when its view was created or ERASE last rewrote it. For earlier times, leave out KNOWN AT.")
 	}
 	return nil
+}
+
+func (a *access) boundKeys(values []*types.Vector) {
+	a.least, a.beyond = nil, nil
+	for i, bound := range a.KeyBounds {
+		key := types.AppendKey(nil, values[i], 0)
+		if !bound.Upper {
+			a.least = slices.MaxFunc([][]byte{a.least, key}, bytes.Compare)
+			continue
+		}
+		// The first key past all those that start with this one.
+		for len(key) > 0 && key[len(key)-1] == math.MaxUint8 {
+			key = key[:len(key)-1]
+		}
+		if len(key) > 0 {
+			if key[len(key)-1]++; a.beyond == nil || bytes.Compare(key, a.beyond) < 0 {
+				a.beyond = key
+			}
+		}
+	}
 }
 
 func timeOrNever(v *types.Vector, row int) int64 {

@@ -40,7 +40,10 @@ func (r *readRows) Open() error {
 		r.wanted.Reset()
 		r.wanted.AppendBytes(nil)
 	}
-	r.scan.OneKey = r.parts > 0
+	r.scan.OneKey, r.scan.Least, r.scan.Beyond = r.parts > 0, r.least, r.beyond
+	if r.End != nil {
+		r.scan.EndRows, r.scan.LatestEnd = r.endRows, r.End.Latest
+	}
 	r.nextKey, r.scan.KnownAt, r.scan.Earliest, r.scan.Latest = 0, r.knownAt, r.Past.Floor, r.asOf
 	for i, bound := range r.Bounds {
 		if time := timeOrNever(r.bounds[i], 0); bound.Upper {

@@ -44,7 +44,7 @@ func (q *state) newReadView(scope *eval.Scope, n *plan.ReadView) (Operator, erro
 		r.cached = timeline.NewCachedReader(r.reader, n.Past.Floor)
 	}
 	// One reader must number the arrivals of a view's fixed windows.
-	if view := n.Aggregation; len(n.Keys) == 0 && len(view.Groups) > 0 && !view.Finish.Uses()[view.Arrival] {
+	if view := n.Aggregation; len(n.Keys)+len(n.KeyBounds) == 0 && len(view.Groups) > 0 && !view.Finish.Uses()[view.Arrival] {
 		return splitLarge(newViewScan(r), n.Columns), err
 	}
 	return splitLarge(r, n.Columns), err
@@ -55,6 +55,9 @@ func (r *readView) Open() error {
 		return err
 	}
 	r.next, r.inPrefix, r.inKey, r.bounded, r.most = 0, false, false, timeline.StartsFrom(r.Past.Floor), types.BatchRows
+	if len(r.KeyBounds) > 0 {
+		r.until = r.beyond
+	}
 	for i, bound := range r.Bounds {
 		r.bounded.Narrow(r.view.Fixed, bound, timeOrNever(r.bounds[i], 0))
 	}
@@ -106,7 +109,11 @@ func (r *readView) step() (more bool, err error) {
 			err = r.enterKey()
 		}
 	case r.parts < len(r.view.Groups):
-		err = r.reader.From(r.wanted.Bytes(r.next))
+		first := r.wanted.Bytes(r.next)
+		if bytes.Compare(first, r.least) < 0 {
+			first = r.least
+		}
+		err = r.reader.From(first)
 		r.next, r.inPrefix = r.next+1, true
 	case r.cached != nil && r.q.Cache != nil:
 		err = r.cached.LookUp(r.q.Cache, r.q.Snapshot, r.wanted.Bytes(r.next), r.asOf)

@@ -32,6 +32,9 @@ func Lower(ctx *Context, views Views, root plan.Node) (plan.Node, error) {
 		if filter, ok := node.(*plan.Filter); ok {
 			return narrowRead(filter)
 		}
+		if limit, ok := node.(*plan.Limit); ok {
+			readOneEnd(limit)
+		}
 		return passKeys(node)
 	}), nil
 }
@@ -150,6 +153,9 @@ func narrowRead(filter *plan.Filter) plan.Node {
 	for _, condition := range conditions {
 		access.Bounds = append(access.Bounds, columns.bounds(condition, columns.times, false)...)
 		access.Bounds = append(access.Bounds, columns.bounds(condition, columns.ends, true)...)
+		if len(access.Keys) == 0 && len(columns.keys) > 0 {
+			access.KeyBounds = append(access.KeyBounds, columns.bounds(condition, columns.keys[0], false)...)
+		}
 	}
 	if read, ok := filter.Input.(*plan.ReadView); ok {
 		return filterFirst(read, conditions)
@@ -208,10 +214,10 @@ func (c readColumns) bounds(condition plan.Expr, wanted columnSet, ofEnd bool) [
 	}
 	var bounds []plan.Bound
 	if op[0] != '<' {
-		bounds = append(bounds, plan.Bound{Time: value, OfEnd: ofEnd})
+		bounds = append(bounds, plan.Bound{Value: value, OfEnd: ofEnd})
 	}
 	if op[0] != '>' {
-		bounds = append(bounds, plan.Bound{Time: value, OfEnd: ofEnd, Upper: true})
+		bounds = append(bounds, plan.Bound{Value: value, OfEnd: ofEnd, Upper: true})
 	}
 	return bounds
 }

@@ -43,10 +43,16 @@ func (a *Access) details() []string {
 	}
 	for _, bound := range a.Bounds {
 		if bound.Upper {
-			lines = append(lines, "Until: "+FormatExpr(bound.Time))
+			lines = append(lines, "Until: "+FormatExpr(bound.Value))
 		} else {
-			lines = append(lines, "From: "+FormatExpr(bound.Time))
+			lines = append(lines, "From: "+FormatExpr(bound.Value))
 		}
+	}
+	for _, bound := range a.KeyBounds {
+		lines = append(lines, map[bool]string{false: "Keys from: ", true: "Keys until: "}[bound.Upper]+FormatExpr(bound.Value))
+	}
+	if a.End != nil {
+		lines = append(lines, map[bool]string{false: "Earliest: ", true: "Latest: "}[a.End.Latest]+FormatExpr(a.End.Count))
 	}
 	if a.AsOf != nil {
 		lines = append(lines, "As of: "+FormatExpr(a.AsOf))

@@ -29,10 +29,10 @@ type KeyTerm struct {
 	MatchesNull bool
 }
 
-// Bound says that the rows wanted have a time of at least Time, or at most if Upper.
+// Bound says that the rows wanted have a time, or a key, of at least Value, or at most if Upper.
 // It only saves work: the condition that it came from still applies.
 type Bound struct {
-	Time  Expr
+	Value Expr
 	Upper bool
 	// OfEnd says that the time is a fixed window's end, rather than its start.
 	OfEnd bool
@@ -41,12 +41,22 @@ type Bound struct {
 // Access says which rows of a timeline a read wants.
 type Access struct {
 	// Keys gives the first parts of the key. With none, every key is read.
-	Keys          []KeyTerm
-	Bounds        []Bound
+	Keys   []KeyTerm
+	Bounds []Bound
+	// KeyBounds limit the first part of the key where there are no Keys.
+	KeyBounds []Bound
+	// End, if set, says that few of each key's rows are wanted. It only saves work.
+	End           *End
 	AsOf, KnownAt Expr
 	Past          Past
 	// Passed, if set, may give the values of the part of the key after Keys. It only saves work.
 	Passed *PassKeys
+}
+
+// End is the Count earliest rows, or the latest.
+type End struct {
+	Count  Expr
+	Latest bool
 }
 
 // Past says how far back a relation can be read.
@@ -66,7 +76,13 @@ func (a *Access) Exprs() []*Expr {
 		slots.add(&a.Keys[i].Value)
 	}
 	for i := range a.Bounds {
-		slots.add(&a.Bounds[i].Time)
+		slots.add(&a.Bounds[i].Value)
+	}
+	for i := range a.KeyBounds {
+		slots.add(&a.KeyBounds[i].Value)
+	}
+	if a.End != nil {
+		slots.add(&a.End.Count)
 	}
 	slots.add(&a.AsOf, &a.KnownAt)
 	return slots

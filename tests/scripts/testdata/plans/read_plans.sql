@@ -61,3 +61,22 @@ EXPLAIN INSERT INTO s VALUES ('a', '2026-03-01 00:00Z', 1, 'eu');
 SELECT count(*) FROM s;
 > count
 > 0
+
+-- A range of keys, and one end of a key's rows, reach storage.
+CREATE STREAM ranged (k text KEY, ts timestamptz EVENT TIME, n integer);
+EXPLAIN SELECT n FROM ranged WHERE k BETWEEN 'a' AND 'c';
+> QUERY PLAN
+> Project n
+>   Filter k >= 'a'::text AND k <= 'c'::text
+>     Scan stream ranged
+>       Keys from: 'a'::text
+>       Keys until: 'c'::text
+EXPLAIN SELECT n FROM ranged WHERE k = 'a' ORDER BY ts DESC LIMIT 3;
+> QUERY PLAN
+> Project n
+>   Limit '3'::bigint
+>     Sort ts DESC
+>       Project n, ts
+>         Lookup in stream ranged
+>           Key: 'a'::text
+>           Latest: '3'::bigint
