@@ -171,6 +171,12 @@ func (t *topic) measureLoad(job string) error {
 	if err != nil {
 		return err
 	}
+	var peers []peer
+	if t.format.name == "json" {
+		if peers, err = t.flinkPeers(); err != nil {
+			return err
+		}
+	}
 	var peak int64
 	err = t.compare(job, func() (rate float64, _ error) {
 		err := t.withServer(func(server *lookback, conn *pgx.Conn) (err error) {
@@ -192,7 +198,7 @@ func (t *topic) measureLoad(job string) error {
 			return err
 		})
 		return rate, err
-	})
+	}, peers...)
 	if err == nil {
 		fmt.Printf("| peak anonymous memory, %s | %s | | | |\n", t.format.name, humanize.IBytes(uint64(peak)))
 	}

@@ -2,6 +2,7 @@
 //
 //	go run ./tests/bench            the standard workload
 //	go run ./tests/bench shapes     every aggregate and window shape, on small and large keys
+//	go run ./tests/bench growth     the cost of an event as the data and the views change
 //	go run ./tests/bench files      export and load in each file format
 //	go run ./tests/bench training   the standard training set
 //	go run ./tests/bench kafka      a Kafka source in each format, and its delay

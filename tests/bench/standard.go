@@ -87,7 +87,11 @@ func (b *bench) compare(job string, ours func() (float64, error), peers ...peer)
 }
 
 func (r *standardRun) load() error {
-	return r.compare("load by `\\copy`, events/s", r.loadLookback, peer{"PostgreSQL, covering index", r.loadPostgres})
+	flink, err := r.flinkPeers()
+	if err != nil {
+		return err
+	}
+	return r.compare("load by `\\copy`, events/s", r.loadLookback, append(flink, peer{"PostgreSQL, covering index", r.loadPostgres})...)
 }
 
 // loadLookback includes the merges that the load makes due, which CHECKPOINT waits for.

@@ -52,6 +52,8 @@ func (w *workload) time(random *rand.Rand) time.Time {
 	return w.start.Add(time.Duration(random.Int64N(workloadSpan.Microseconds())) * time.Microsecond)
 }
 
+func someAmount(random *rand.Rand) float64 { return math.Exp(3.5 + random.NormFloat64()) }
+
 // drawKey is a pgbench command that sets :k as key does.
 func (w *workload) drawKey() string {
 	return fmt.Sprintf("\\set r random(0, 999999999) / 1e9\n\\set k int(%d * :r * :r * :r - 0.4999999)\n", w.keys)
@@ -85,7 +87,7 @@ func (b *bench) generateEvents(events int, key func(*workload, *rand.Rand) strin
 			at = w.time(random)
 		}
 		line = at.AppendFormat(append(append(line, key(w, random)...), ','), timeLayout)
-		line = strconv.AppendFloat(append(line, ','), math.Exp(3.5+random.NormFloat64()), 'f', 2, 64)
+		line = strconv.AppendFloat(append(line, ','), someAmount(random), 'f', 2, 64)
 		return strconv.AppendInt(append(line, ",m"...), random.Int64N(merchants), 10)
 	})
 }
