@@ -40,7 +40,11 @@ func (q *state) newReadView(scope *eval.Scope, n *plan.ReadView) (Operator, erro
 	}
 	r := &readView{access: a, view: n.Aggregation}
 	r.reader, err = timeline.NewReader(n.Aggregation, q.watchOf(&r.claim))
-	if err == nil && n.AsOf == nil && len(n.Keys) == len(n.Aggregation.Groups) {
+	keyParts := len(n.Keys)
+	if n.Passed != nil {
+		keyParts++
+	}
+	if err == nil && n.AsOf == nil && keyParts == len(n.Aggregation.Groups) {
 		r.cached = timeline.NewCachedReader(r.reader, n.Past.Floor)
 	}
 	// One reader must number the arrivals of a view's fixed windows.
