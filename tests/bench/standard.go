@@ -17,6 +17,8 @@ type standardRun struct {
 	*workload
 	ours           *lookback
 	postgres, idle string
+	// earlierPeak is the peak memory of the servers before ours.
+	earlierPeak int64
 }
 
 func (standardSuite) Run(b *bench) (err error) {
@@ -29,7 +31,7 @@ func (standardSuite) Run(b *bench) (err error) {
 			return err
 		}
 	}
-	fmt.Printf("\nLookback's anonymous memory peaked at %s.\n", humanize.IBytes(uint64(r.ours.peak.Load())))
+	fmt.Printf("\nLookback's anonymous memory peaked at %s.\n", humanize.IBytes(uint64(max(r.earlierPeak, r.ours.peak.Load()))))
 	return nil
 }
 
@@ -86,12 +88,25 @@ func (b *bench) compare(job string, ours func() (float64, error), peers ...peer)
 	return nil
 }
 
+const loadJob = "load by `\\copy`, events/s"
+
+func (r *standardRun) loadUntimed() error {
+	_, err := r.loadLookback()
+	if err == nil && !r.NoPeers {
+		_, err = r.loadPostgres()
+	}
+	return err
+}
+
 func (r *standardRun) load() error {
+	if !r.wants(loadJob) {
+		return r.loadUntimed()
+	}
 	flink, err := r.flinkPeers()
 	if err != nil {
 		return err
 	}
-	return r.compare("load by `\\copy`, events/s", r.loadLookback, append(flink, peer{"PostgreSQL, covering index", r.loadPostgres})...)
+	return r.compare(loadJob, r.loadLookback, append(flink, peer{"PostgreSQL, covering index", r.loadPostgres})...)
 }
 
 // loadLookback includes the merges that the load makes due, which CHECKPOINT waits for.
@@ -156,17 +171,34 @@ func (r *standardRun) compareTraffic(job string, ours traffic, rivals ...rival) 
 	}
 	var peers []peer
 	for _, other := range rivals {
-		theirs := ours
-		theirs.url, theirs.script = other.url, other.script
-		peers = append(peers, peer{other.name, func() (float64, error) { return r.rate(theirs) }})
+		peers = append(peers, peer{other.name, func() (float64, error) { return r.rate(other.version(ours)) }})
 	}
 	ours.url = r.ours.url
+	if err := r.warmUp(ours, rivals); err != nil {
+		return err
+	}
 	return r.compare(job, func() (float64, error) {
 		return r.profiled(r.ours, job, func() (float64, error) { return r.rate(ours) })
 	}, peers...)
 }
 
+// warmUp gives every server one untimed round, since the load leaves their caches in unlike states.
+func (r *standardRun) warmUp(ours traffic, rivals []rival) error {
+	_, err := r.rate(ours)
+	for _, other := range rivals {
+		if err == nil && !r.NoPeers {
+			_, err = r.rate(other.version(ours))
+		}
+	}
+	return err
+}
+
 type rival struct{ name, url, script string }
+
+func (r rival) version(t traffic) traffic {
+	t.url, t.script = r.url, r.script
+	return t
+}
 
 func (r *standardRun) lookups() error {
 	const byKey, clients = "user_id = 'u' || :k", 8
@@ -177,7 +209,10 @@ func (r *standardRun) lookups() error {
 	computing := func(draws, at string) rival {
 		return rival{"PostgreSQL, computing it", r.postgres, draws + "SELECT " + postgresFeatures(at) + " AND " + byKey}
 	}
-	err := r.compareTraffic("live lookups/s, prepared", traffic{script: live, clients: clients}, precomputed, computing(r.drawKey(), "now()"), idle)
+	err := r.coldLookups(traffic{script: live, clients: clients})
+	if err == nil {
+		err = r.compareTraffic("live lookups/s, prepared", traffic{script: live, clients: clients}, precomputed, computing(r.drawKey(), "now()"), idle)
+	}
 	if err == nil {
 		err = r.compareTraffic("live lookups/s, simple protocol", traffic{script: live, clients: clients, simple: true}, precomputed, idle)
 	}
@@ -187,6 +222,26 @@ func (r *standardRun) lookups() error {
 			computing(r.drawKey()+r.drawTime(), "to_timestamp(:t)"), idle)
 	}
 	return err
+}
+
+// coldLookups restarts the server before each round. The kernel still has its files cached.
+func (r *standardRun) coldLookups(live traffic) error {
+	const job = "live lookups/s, prepared, just after a restart"
+	if !r.wants(job) {
+		return nil
+	}
+	return r.compare(job, func() (float64, error) {
+		stopped := r.ours
+		if err := stopped.stop(); err != nil {
+			return 0, err
+		}
+		restarted, err := r.serve(stopped.data)
+		if err != nil {
+			return 0, err
+		}
+		r.ours, r.earlierPeak, live.url = restarted, max(r.earlierPeak, stopped.peak.Load()), restarted.url
+		return r.rate(live)
+	})
 }
 
 // batchLookups reads a thousand neighbouring keys, from a random first one.
