@@ -60,6 +60,9 @@ func (r *recording) Accept() (net.Conn, error) {
 
 // FuzzConversation checks that any input gets well-formed answers, with no panic and nothing left open.
 func FuzzConversation(f *testing.F) {
+	isUnfit := func(data []byte) bool {
+		return bytes.Contains(data, []byte("sleep")) || bytes.Contains(data, []byte("panic")) || bytes.Contains(data, []byte("\x04\xd2\x16"))
+	}
 	for _, lines := range conversations(f) {
 		data := startup(3, 0, "user", "u")
 		for _, line := range lines {
@@ -67,10 +70,12 @@ func FuzzConversation(f *testing.F) {
 				data = append(data, scripted(f, line[2:])...)
 			}
 		}
-		f.Add(data)
+		if !isUnfit(data) {
+			f.Add(data)
+		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if bytes.Contains(data, []byte("sleep")) || bytes.Contains(data, []byte("panic")) || bytes.Contains(data, []byte("\x04\xd2\x16")) {
+		if isUnfit(data) {
 			t.Skip("the input waits, panics on purpose, or asks for an answer that is not a message")
 		}
 		var log bytes.Buffer
