@@ -4,7 +4,6 @@ package lex
 
 import (
 	"bytes"
-	"fmt"
 	"unicode/utf8"
 
 	"github.com/lookbackdb/lookback/sql/types"
@@ -301,25 +300,8 @@ func (l *Lexer) operator(t *Token) *types.Error {
 }
 
 func checkEncoding(text []byte) *types.Error {
-	if utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 {
-		return nil
+	if err := types.CheckText(text); err != nil {
+		return types.AsError(err)
 	}
-	for {
-		r, size := utf8.DecodeRune(text)
-		if r == 0 || r == utf8.RuneError && size == 1 {
-			break
-		}
-		text = text[size:]
-	}
-	claimed := 1
-	switch lead := text[0]; {
-	case lead&0xe0 == 0xc0:
-		claimed = 2
-	case lead&0xf0 == 0xe0:
-		claimed = 3
-	case lead&0xf8 == 0xf0:
-		claimed = 4
-	}
-	shown := fmt.Sprintf("% #x", text[:min(claimed, len(text))])
-	return types.Errorf(types.CharacterNotInRepertoire, `invalid byte sequence for encoding "UTF8": %s`, shown)
+	return nil
 }
