@@ -7,9 +7,6 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
-// Describe returns the line of EXPLAIN for one node.
-func Describe(n Node) string { return new(printer).node(n) }
-
 // Explain returns a line for each node, indented below the node that reads it.
 func Explain(root Node) []string { return ExplainWith(root, func(Node) string { return "" }) }
 
