@@ -152,7 +152,7 @@ func (t *topic) fill() (cents int64, err error) {
 	w, random, start := &workload{keys: t.Keys}, rand.New(rand.NewPCG(2027, 1)), time.Now().Add(-workloadSpan)
 	var records []*kgo.Record
 	for i := 0; i < t.Events && err == nil; i++ {
-		amount := int64(100 * math.Exp(3.5+random.NormFloat64()))
+		amount := int64(100 * someAmount(random))
 		cents += amount
 		records = append(records, t.record(transaction{
 			user: w.key(random), merchant: "m" + strconv.Itoa(random.IntN(merchants)), amount: float64(amount) / 100,
