@@ -26,7 +26,7 @@ func main() {
 		kong.Name("lookback"),
 		kong.Description("A streaming feature database. Connect with psql or any Postgres driver."),
 		kong.ShortUsageOnError(),
-		kong.DefaultEnvars("LOOKBACK"),
+		kong.PostBuild(nameVariables),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 	command.FatalIfErrorf(command.Run())
