@@ -9,6 +9,7 @@ import (
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/exec/maintain"
+	"github.com/lookbackdb/lookback/server/system"
 	"github.com/lookbackdb/lookback/storage"
 )
 
@@ -47,6 +48,17 @@ func (l *lockTable) each(set lockSet, act func(*sync.Mutex)) {
 // commit ends the transaction, whether or not it succeeds.
 func (t *transaction) commit(ctx context.Context) error {
 	defer t.rollback()
+	if len(t.changes) == 0 && len(t.written) == 0 && t.writes.Empty() {
+		return nil
+	}
+	if err := t.publish(ctx); err != nil {
+		return err
+	}
+	t.engine.count(t.written)
+	return nil
+}
+
+func (t *transaction) publish(ctx context.Context) error {
 	if len(t.changes) > 0 {
 		return t.commitChanges(ctx)
 	}
@@ -116,6 +128,7 @@ func (t *transaction) commitChanges(ctx context.Context) error {
 	if err := t.recheck(ctx); err != nil {
 		return err
 	}
+	t.engine.forgetDropped(t.base.catalog)
 	defer t.engine.superviseConnectors()
 	return t.commitDefinitions(ctx)
 }
@@ -137,9 +150,11 @@ func (t *transaction) recheck(ctx context.Context) error {
 			}
 		}
 		if relation.EventID() != catalog.NoColumn {
-			if _, err := t.withdrawRetries(ctx, relation, committed, storage.Savepoint{}, true); err != nil {
+			withdrawn, err := t.withdrawRetries(ctx, relation, committed, storage.Savepoint{}, true)
+			if err != nil {
 				return err
 			}
+			t.tally(w.id, &system.Counters{Stored: -min(withdrawn, w.rows.Stored), Repeated: withdrawn})
 		}
 	}
 	return t.keepJoins(ctx, committed, maintain.Commits{})
@@ -167,7 +182,5 @@ func (t *transaction) withdrawRetries(ctx context.Context, stream *catalog.Relat
 	if err != nil {
 		return 0, err
 	}
-	count, err := (&maintain.Retries{Stream: stream}).Withdraw(ctx, writer, own, all, yields)
-	t.engine.countersOf(stream.ID).Repeated.Add(count)
-	return count, err
+	return (&maintain.Retries{Stream: stream}).Withdraw(ctx, writer, own, all, yields)
 }

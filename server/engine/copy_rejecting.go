@@ -47,8 +47,8 @@ func (s *session) copyInRejecting(ctx context.Context, l *load, stream *catalog.
 		}
 	}
 	count, err := to.finish(ctx)
-	if err == nil && to.rejected > 0 {
-		s.warn(types.Errorf(types.Warning, "stream %q rejected %d row(s)", stream.Name, to.rejected).WithHint("They are in lookback.rejected."))
+	if rejected := to.rejected.AllRejected(); err == nil && rejected > 0 {
+		s.warn(types.Errorf(types.Warning, "stream %q rejected %d row(s)", stream.Name, rejected).WithHint("They are in lookback.rejected."))
 	}
 	return count, err
 }

@@ -81,7 +81,7 @@ func Open(options Options) (*Engine, error) {
 		return nil, errors.Join(err, store.Close())
 	}
 	e.lookups = timeline.NewCache(int(options.Memory - storageMemory - queryMemory))
-	e.counters = map[catalog.ID]*system.Counters{}
+	e.counters = map[catalog.ID]system.Counters{}
 	ctx, stop := context.WithCancel(context.Background())
 	e.open, e.stop = ctx, stop
 	e.connectors = supervisor{drivers: options.Drivers, memory: queryMemory / 2, workers: map[catalog.ID]*worker{}}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/server/system"
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
@@ -27,7 +28,7 @@ func (in *Intake) run(ctx context.Context, write func(*Intake) error) (err error
 	if err = write(in); err == nil {
 		in.stored, err = in.writer.finish(ctx)
 	}
-	in.rejected = in.writer.rejected
+	in.rejected = in.writer.rejected.AllRejected()
 	return err
 }
 
@@ -45,6 +46,7 @@ func (in *Intake) Add(ctx context.Context, batch *types.Batch, describe func(row
 
 // Rejection is a record that did not become a row.
 type Rejection struct {
+	Cause          system.Cause
 	Reason, Origin string
 	// Key is the text of its key, by which ERASE finds it, or nil if that is not known.
 	Key, Payload []byte
@@ -52,5 +54,5 @@ type Rejection struct {
 
 // Reject sends a record to lookback.rejected.
 func (in *Intake) Reject(ctx context.Context, r Rejection) error {
-	return in.writer.reject(ctx, rejection{reason: r.Reason, origin: r.Origin, key: r.Key, payload: r.Payload})
+	return in.writer.reject(ctx, rejection{cause: r.Cause, reason: r.Reason, origin: r.Origin, key: r.Key, payload: r.Payload})
 }

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lookbackdb/lookback/catalog"
@@ -33,6 +34,7 @@ func (t *transaction) lateBefore(stream *catalog.Relation, command string, at mo
 
 // rejection is a row of lookback.rejected.
 type rejection struct {
+	cause          system.Cause
 	reason, origin string
 	// key is the text of the row's key, by which ERASE finds it, or nil if that is not known.
 	key     []byte
@@ -93,13 +95,33 @@ func (w *rowWriter) earliestAccepted() (at int64, rule string) {
 	return w.lateBefore, "the watermark less max_lateness"
 }
 
+const latePrefix = "late: before "
+
+// LateReason is why a row is rejected whose event time is before the earliest that a rule accepts.
+func LateReason(earliest int64, rule string) string {
+	return latePrefix + string(types.AppendTimestamp(nil, earliest, time.UTC, ' ')) + ", " + rule
+}
+
+// causeOf sorts the error of a bad row.
+func causeOf(err error) system.Cause {
+	switch failure := types.AsError(err); {
+	case failure.Code == types.CheckViolation && strings.HasPrefix(failure.Message, latePrefix):
+		return system.Late
+	case failure.Code == types.CheckViolation, failure.Code == types.NotNullViolation:
+		return system.Constraint
+	case failure.Code == types.UniqueViolation:
+		return system.Conflict
+	}
+	return system.Expression
+}
+
 // rejectLate sends the rows that are too late to lookback.rejected, and returns the rest.
 func (w *rowWriter) rejectLate(ctx context.Context, batch *types.Batch) (*types.Batch, error) {
 	earliest, rule := w.earliestAccepted()
 	if earliest == math.MinInt64 || batch.Len == 0 || slices.Min(batch.Columns[w.relation.Time].Ints) >= earliest {
 		return batch, nil
 	}
-	reason := "late: before " + string(types.AppendTimestamp(nil, earliest, time.UTC, ' ')) + ", " + rule
+	reason := LateReason(earliest, rule)
 	if w.rejecting {
 		return nil, &types.Error{Code: types.CheckViolation, Message: reason}
 	}
@@ -126,7 +148,6 @@ func (w *rowWriter) rejectLate(ctx context.Context, batch *types.Batch) (*types.
 
 func (w *rowWriter) warnOfLate() {
 	if w.late > 0 {
-		w.session.engine.countersOf(w.relation.ID).Rejected.Add(w.late)
 		earliest, rule := w.earliestAccepted()
 		w.session.warn(types.Errorf(types.Warning, "stream %q rejected %d late row(s)", w.relation.Name, w.late).
 			WithDetail("It accepts event times from %s on, which is %s.", types.AppendTimestamp(nil, earliest, w.session.Zone(), ' '), rule).

@@ -8,6 +8,7 @@ import (
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/exec/maintain"
 	"github.com/lookbackdb/lookback/exec/vec"
+	"github.com/lookbackdb/lookback/server/system"
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
@@ -24,7 +25,7 @@ type rejectingWriter struct {
 	// rows is the writer underneath. A source that judges lateness itself sets its lateBefore to the least int64.
 	rows *rowWriter
 	// rejected counts the rejections so far, and pending holds those not yet written.
-	rejected int64
+	rejected system.Counters
 	pending  *types.Batch
 	undoes   bool
 	stretch  types.Batch
@@ -72,7 +73,7 @@ func (w *rejectingWriter) apply(ctx context.Context, batch *types.Batch, step wr
 			size /= 2
 		default:
 			r := describe(lo)
-			r.reason = reasonOf(err)
+			r.cause, r.reason = causeOf(err), reasonOf(err)
 			if err := w.reject(ctx, r); err != nil {
 				return err
 			}
@@ -121,7 +122,7 @@ func (w *rejectingWriter) attempt(ctx context.Context, rows *types.Batch, step w
 // reject records a bad row, such as one that could not be decoded. It copies what it is given.
 func (w *rejectingWriter) reject(ctx context.Context, r rejection) error {
 	w.rows.appendRejection(w.pending, r)
-	if w.rejected++; w.pending.Len < types.BatchRows && !vec.Full(w.pending.Columns) {
+	if w.rejected.Rejected[r.cause]++; w.pending.Len < types.BatchRows && !vec.Full(w.pending.Columns) {
 		return nil
 	}
 	return w.flush(ctx)
@@ -139,7 +140,7 @@ func (w *rejectingWriter) finish(ctx context.Context) (int64, error) {
 			return 0, err
 		}
 	}
-	w.rows.session.engine.countersOf(w.rows.relation.ID).Rejected.Add(w.rejected)
+	w.rows.session.transaction.tally(w.rows.relation.ID, &w.rejected)
 	return w.rows.finish(ctx)
 }
 

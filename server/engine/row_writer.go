@@ -14,6 +14,7 @@ import (
 	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/planner"
 	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/server/system"
 	"github.com/lookbackdb/lookback/sql"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
@@ -226,13 +227,15 @@ func (w *rowWriter) finish(ctx context.Context) (int64, error) {
 	// Each batch was compared with itself and with what came before the statement, but not with the others.
 	if w.retries != nil && (w.batches > 1 || w.command == updateCommand) {
 		withdrawn, err := t.withdrawRetries(ctx, w.relation, w.at.committed, w.mark, false)
-		if w.count -= withdrawn; err != nil {
+		if w.count, w.repeated = w.count-withdrawn, w.repeated+withdrawn; err != nil {
 			return 0, err
 		}
 	}
-	if w.repeated > 0 {
-		w.session.engine.countersOf(w.relation.ID).Repeated.Add(w.repeated)
+	rows := system.Counters{Repeated: w.repeated}
+	if rows.Rejected[system.Late] = w.late; w.command == insertCommand || w.command == copyCommand {
+		rows.Stored = w.count
 	}
+	t.tally(w.relation.ID, &rows)
 	w.warnOfLate()
 	return w.count, t.keepJoins(ctx, w.at.committed, maintain.Commits{})
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -13,17 +14,32 @@ import (
 // observed is what the system views show that is not stored.
 type observed struct {
 	mu        sync.Mutex
-	counters  map[catalog.ID]*system.Counters
+	counters  map[catalog.ID]system.Counters
 	backfills []*system.Backfill
 }
 
-func (o *observed) countersOf(stream catalog.ID) *system.Counters {
+func (o *observed) countersOf(stream catalog.ID) system.Counters {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.counters[stream] == nil {
-		o.counters[stream] = new(system.Counters)
-	}
 	return o.counters[stream]
+}
+
+// count adds the rows of a transaction that has committed.
+func (o *observed) count(all []written) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for i := range all {
+		counters := o.counters[all[i].id]
+		counters.Add(&all[i].rows)
+		o.counters[all[i].id] = counters
+	}
+}
+
+// forgetDropped keeps the counters from growing with every temporary table that has come and gone.
+func (o *observed) forgetDropped(c *catalog.Catalog) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	maps.DeleteFunc(o.counters, func(id catalog.ID, _ system.Counters) bool { return c.ByID(id) == nil })
 }
 
 // showBackfill lists a backfill until the result is called.

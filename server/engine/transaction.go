@@ -6,6 +6,7 @@ import (
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/exec/maintain"
+	"github.com/lookbackdb/lookback/server/system"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
 )
@@ -28,7 +29,7 @@ type transaction struct {
 }
 
 // progress is the part of a transaction that a savepoint restores along with its rows.
-// Its slices and maps are shared with savepoints, so they are copied before they are changed.
+// Its slices and maps, but for written, are shared with savepoints, so they are copied before they are changed.
 type progress struct {
 	// schema is base with the changes applied.
 	base, schema *schema
@@ -57,6 +58,8 @@ type written struct {
 	// since is the commit that the first statement to write it read.
 	since   int64
 	removes bool
+	// rows is added to the engine's counters at the commit.
+	rows system.Counters
 }
 
 // schemaChange returns a schema with the change made, or says why it no longer can be.
@@ -96,11 +99,15 @@ func (t *transaction) change(ctx context.Context, change schemaChange, fill main
 func (t *transaction) noteWrite(id catalog.ID, removes bool) {
 	switch i := slices.IndexFunc(t.written, func(w written) bool { return w.id == id }); {
 	case i < 0:
-		t.written = append(t.written, written{id, t.levelWith, removes})
+		t.written = append(t.written, written{id: id, since: t.levelWith, removes: removes})
 	case removes:
-		// If a savepoint undoes the removal, this only costs a needless check.
 		t.written[i].removes = true
 	}
+}
+
+// tally counts rows of a relation for which noteWrite has been called.
+func (t *transaction) tally(id catalog.ID, rows *system.Counters) {
+	t.written[slices.IndexFunc(t.written, func(w written) bool { return w.id == id })].rows.Add(rows)
 }
 
 // noteAhead lets a writer whose clock is slightly fast read its own events before it commits.
@@ -131,11 +138,14 @@ type savepoint struct {
 func (t *transaction) savepoint(ctx context.Context) (savepoint, error) {
 	t.releaseFirst()
 	rows, err := t.writes.Savepoint(ctx)
-	return savepoint{rows, t.progress}, err
+	point := savepoint{rows, t.progress}
+	point.written = slices.Clone(t.written)
+	return point, err
 }
 
 func (t *transaction) rollbackTo(point savepoint) {
 	t.writes.RollbackTo(point.rows)
 	t.progress = point.progress
+	t.written = slices.Clone(point.written)
 	t.setSchema(point.schema)
 }

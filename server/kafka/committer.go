@@ -11,6 +11,7 @@ import (
 	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/server/engine"
+	"github.com/lookbackdb/lookback/server/system"
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
@@ -157,7 +158,7 @@ func isFromTheFuture(eventTime int64, r *kgo.Record, now int64) bool {
 func (w *committer) late(c *chunk, row int, before int64) engine.Rejection {
 	keys := c.rows.Columns[w.task.Relation.Key]
 	rejection := engine.Rejection{
-		Reason: "late: before " + string(types.AppendTimestamp(nil, before, time.UTC, ' ')) + ", the partition's watermark less max_lateness",
+		Cause: system.Late, Reason: engine.LateReason(before, "the partition's watermark less max_lateness"),
 		Origin: placeOf(c.sources[row]), Payload: c.sources[row].Value,
 	}
 	if !keys.IsNull(row) {

@@ -20,6 +20,17 @@ var (
 	sinks   = connectorTable(catalog.Sink, "relation")
 )
 
+// LagUnit says what a connector's lag counts.
+func LagUnit(r *catalog.Relation) string {
+	switch {
+	case r.Kind == catalog.Sink:
+		return "milliseconds"
+	case r.Connector.System == "postgres":
+		return "bytes"
+	}
+	return "records"
+}
+
 func connectorTable(kind catalog.Kind, input string, counts ...column[connected]) table {
 	items := func(state *State) (found []connected) {
 		for _, r := range state.Relations() {
@@ -40,6 +51,7 @@ func connectorTable(kind catalog.Kind, input string, counts ...column[connected]
 			}
 			return c.Lag
 		}),
+		text("lag_unit", func(c connected) string { return LagUnit(c.Relation) }),
 		number("rows", types.Int8, func(c connected) int64 { return c.Rows }),
 	}, counts...)
 	return newTable("lookback."+string(kind)+"s", items, append(columns,

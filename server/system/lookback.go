@@ -10,11 +10,8 @@ import (
 	"github.com/lookbackdb/lookback/storage"
 )
 
-// tables lists every computed relation.
-var tables = []table{streams, views, versions, dependencies, backfills, activity, sources, sinks}
-
-// Counters counts a stream's rows that were not stored, since the server started.
-type Counters struct{ Rejected, Repeated atomic.Int64 }
+// tables lists every computed relation. A stored view names one by its place here, so a new one goes last.
+var tables = []table{streams, views, versions, dependencies, backfills, activity, sources, sinks, lineage, plainTables}
 
 // Backfill is a materialized view that is being built.
 type Backfill struct {
@@ -63,7 +60,7 @@ func (d defined) timeline() storage.TimelineID { return storage.TimelineID(d.Tim
 
 // bytes counts a timeline for each view that shares it, but not a stream's for the views that read it.
 func (d defined) bytes() int64 {
-	if d.Kind == catalog.Stream {
+	if d.Kind == catalog.Stream || d.Kind == catalog.Table {
 		return d.Snapshot.Bytes(d.timeline())
 	}
 	var size int64
@@ -89,6 +86,7 @@ var (
 	versionColumn    = number("version", types.Int4, func(d defined) int64 { return int64(d.Version) })
 	definitionColumn = text("definition", func(d defined) string { return d.Query })
 	bytesColumn      = number("bytes", types.Int8, defined.bytes)
+	storedRowsColumn = number("stored_rows", types.Int8, func(d defined) int64 { return d.Snapshot.Rows(d.timeline()) })
 	commentColumn    = text("comment", func(d defined) string { return d.Comment })
 )
 
@@ -107,11 +105,15 @@ var streams = newTable("lookback.streams", relationsWhere(func(r *catalog.Relati
 		return d.History.Floor
 	}),
 	number("first_commit", types.TimestampTZ, func(d defined) int64 { return d.Snapshot.FirstCommit(d.timeline()) }),
-	number("stored_rows", types.Int8, func(d defined) int64 { return d.Snapshot.Rows(d.timeline()) }),
-	bytesColumn,
-	number("rows_rejected", types.Int8, func(d defined) int64 { return d.Counters(d.ID).Rejected.Load() }),
-	number("duplicates_skipped", types.Int8, func(d defined) int64 { return d.Counters(d.ID).Repeated.Load() }),
+	storedRowsColumn, bytesColumn,
+	number("rows_in", types.Int8, func(d defined) int64 { return d.Counters(d.ID).Stored }),
+	number("rows_rejected", types.Int8, func(d defined) int64 { return d.Counters(d.ID).AllRejected() }),
+	number("duplicates_skipped", types.Int8, func(d defined) int64 { return d.Counters(d.ID).Repeated }),
 	commentColumn,
+)
+
+var plainTables = newTable("lookback.tables", relationsWhere(func(r *catalog.Relation) bool { return r.Kind == catalog.Table }),
+	nameColumn, boolean("temporary", func(d defined) bool { return d.Owner != 0 }), storedRowsColumn, bytesColumn, commentColumn,
 )
 
 var views = newTable("lookback.views", relationsWhere(func(r *catalog.Relation) bool { return r.Query != "" && !r.Superseded }),
@@ -121,25 +123,6 @@ var views = newTable("lookback.views", relationsWhere(func(r *catalog.Relation) 
 
 var versions = newTable("lookback.versions", relationsWhere(func(r *catalog.Relation) bool { return r.Kind == catalog.MaterializedView }),
 	nameColumn, versionColumn, boolean("is_current", func(d defined) bool { return !d.Superseded }), bytesColumn, definitionColumn,
-)
-
-type dependency struct{ view, input *catalog.Relation }
-
-var dependencies = newTable("lookback.dependencies",
-	func(state *State) (found []dependency) {
-		for _, view := range state.Relations() {
-			for _, input := range view.Inputs {
-				if input := state.Catalog.ByID(input.ID); state.Sees(input) {
-					found = append(found, dependency{view, input})
-				}
-			}
-		}
-		return found
-	},
-	text("view", func(d dependency) string { return d.view.Name }),
-	number("version", types.Int4, func(d dependency) int64 { return int64(d.view.Version) }),
-	text("input", func(d dependency) string { return d.input.Name }),
-	number("input_version", types.Int4, func(d dependency) int64 { return int64(d.input.Version) }),
 )
 
 var backfills = newTable("lookback.backfills",

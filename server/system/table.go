@@ -13,7 +13,7 @@ import (
 type State struct {
 	Catalog   *catalog.Catalog
 	Snapshot  *storage.Snapshot
-	Counters  func(stream catalog.ID) *Counters
+	Counters  func(stream catalog.ID) Counters
 	Backfills []*Backfill
 	Connector func(*catalog.Relation) connector.Status
 	// Rights are the session's. Relations and Sees apply them.

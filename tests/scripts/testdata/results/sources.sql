@@ -10,11 +10,14 @@ SHOW CREATE SOURCE feed;
 > name | create_sql
 > feed | CREATE SOURCE feed INTO s FROM KAFKA (brokers = 'kafka.invalid:9092', topic = 'a', group = 'it''s', tls = 'true', sasl_mechanism = 'SCRAM-SHA-512', sasl_username = 'me', sasl_password = SECRET pw)
 SELECT * FROM lookback.sources;
-> name | stream | type | state | lag | rows | rows_rejected | last_error | last_error_at | comment
-> feed | s | kafka | paused | NULL | 0 | 0 | NULL | NULL | From the till
+> name | stream | type | state | lag | lag_unit | rows | rows_rejected | last_error | last_error_at | comment
+> feed | s | kafka | paused | NULL | records | 0 | 0 | NULL | NULL | From the till
 SELECT view, input FROM lookback.dependencies;
 > view | input
 > feed | s
+SELECT upstream, upstream_kind, downstream, downstream_kind FROM lookback.lineage;
+> upstream | upstream_kind | downstream | downstream_kind
+> feed | source | s | stream
 CREATE SOURCE IF NOT EXISTS feed INTO s FROM KAFKA (brokers = 'kafka.invalid:9092', topic = 'b');
 > NOTICE 42P07: relation "feed" already exists, skipping
 > CREATE SOURCE
