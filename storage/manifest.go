@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/lookbackdb/lookback/storage/codec"
+	"github.com/lookbackdb/lookback/storage/commitlog"
 	"github.com/lookbackdb/lookback/storage/disk"
 )
 
@@ -23,7 +24,7 @@ const (
 // manifest is the state of the store at the last checkpoint.
 type manifest struct {
 	recordHeader
-	// segment is the first of the log that is still needed.
+	// segment is the first of the log that is still needed, or 0 while a new store has no log.
 	segment uint64
 	schema  []byte
 	// runs keeps alive the bundles that the file names.
@@ -94,6 +95,14 @@ func (s *Store) create() error {
 			return fmt.Errorf("%s holds %s but no %s: choose an empty folder or an existing store", s.dir, name, manifestName)
 		}
 	}
-	s.manifest.segment, s.clock.current = 1, noRuns
+	return s.writeManifest()
+}
+
+// createLog is the second step in making a store. From then on a missing log is damage.
+func (s *Store) createLog() error {
+	if err := commitlog.Create(s.logDir()); err != nil {
+		return err
+	}
+	s.manifest.segment = 1
 	return s.writeManifest()
 }

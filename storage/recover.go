@@ -27,7 +27,11 @@ type loggedRows struct {
 }
 
 func (s *Store) recover(loadSchema func([]byte) (Schema, error)) error {
+	s.clock.current = noRuns
 	listed, err := s.readManifest()
+	if err == nil && s.manifest.segment == 0 {
+		err = s.createLog()
+	}
 	if err != nil {
 		return err
 	}

@@ -7,10 +7,7 @@ package commitlog
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/lookbackdb/lookback/storage/disk"
 )
@@ -18,6 +15,8 @@ import (
 const (
 	// headerBytes holds the payload's length, its checksum, and a checksum of those two and the offset.
 	headerBytes = 12
+	// endMark follows the payload, and tells a record that was written to its end from the zeros beneath it.
+	endMark = 0xff
 	// growBytes of zeros are written ahead of the records. A sync inside them changes
 	// no file metadata, and so costs one disk write instead of three.
 	growBytes = 256 << 10
@@ -34,41 +33,44 @@ type Log struct {
 	broken error
 }
 
+// Create starts an empty log, whose first segment is number 1.
+func Create(dir string) error {
+	if err := disk.MakeDir(dir); err != nil {
+		return disk.Failure("create the log", err)
+	}
+	return createSegment(dir, 1, 0)
+}
+
 // Open replays the records from segment first on, then starts a new segment.
 // A record passed to replay stays valid afterwards.
 func Open(dir string, first uint64, replay func(record []byte) error) (*Log, error) {
-	if err := disk.MakeDir(dir); err != nil {
-		return nil, disk.Failure("create the log", err)
+	last, end, err := read(dir, first, replay)
+	if err == nil {
+		err = RemoveBefore(dir, first)
 	}
-	if err := RemoveBefore(dir, first); err != nil {
-		return nil, err
-	}
-	segments, err := listSegments(dir)
 	if err != nil {
 		return nil, err
-	}
-	for i, segment := range segments {
-		if want := first + uint64(i); segment != want {
-			return nil, disk.Corrupt("log segment %s is missing", segmentPath(dir, want))
-		}
-		if err := replaySegment(segmentPath(dir, segment), i == len(segments)-1, replay); err != nil {
-			return nil, err
-		}
 	}
 	l := &Log{dir: dir}
-	return l, l.start(first + uint64(len(segments)))
+	if err := l.open(last, end); err != nil {
+		return nil, err
+	}
+	// What was replayed will be served, so it must be durable even if the crash came before its sync.
+	if err = disk.Failure("sync the log", disk.SyncData(l.file)); err == nil {
+		_, err = l.Rotate()
+	}
+	if err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
 }
 
-func (l *Log) start(segment uint64) error {
-	file, err := os.OpenFile(segmentPath(l.dir, segment), os.O_WRONLY|os.O_CREATE, disk.FileMode)
-	if err != nil {
-		return disk.Failure("start a log segment", err)
+func (l *Log) open(segment uint64, end int64) error {
+	file, err := os.OpenFile(segmentPath(l.dir, segment), os.O_WRONLY, 0)
+	if err == nil {
+		l.segment, l.file, l.end, l.allocated = segment, file, end, end
 	}
-	if err := disk.SyncDir(l.dir); err != nil {
-		return disk.Failure("start a log segment", errors.Join(err, file.Close()))
-	}
-	l.segment, l.file, l.end, l.allocated = segment, file, 0, 0
-	return nil
+	return disk.Failure("open a log segment", err)
 }
 
 // Rotate starts a new segment and returns its number.
@@ -76,11 +78,14 @@ func (l *Log) Rotate() (uint64, error) {
 	if l.broken != nil {
 		return 0, l.broken
 	}
-	old := l.file
-	if err := l.start(l.segment + 1); err != nil {
+	old, end := l.file, l.end
+	if err := createSegment(l.dir, l.segment+1, end); err != nil {
 		return 0, err
 	}
-	return l.segment, disk.Failure("close a log segment", old.Close())
+	if err := l.open(l.segment+1, openingBytes); err != nil {
+		return 0, err
+	}
+	return l.segment, disk.Failure("close a log segment", errors.Join(old.Truncate(finishedLength(end)), old.Close()))
 }
 
 // Append writes the parts as one record, which is durable when it returns nil.
@@ -92,12 +97,12 @@ func (l *Log) Append(parts ...[]byte) error {
 	for _, part := range parts {
 		record = append(record, part...)
 	}
-	if cap(record) <= 4*growBytes {
-		l.buffer = record
-	}
 	binary.LittleEndian.PutUint32(record, uint32(len(record)-headerBytes))
 	binary.LittleEndian.PutUint32(record[4:], disk.Checksum(record[headerBytes:]))
 	binary.LittleEndian.PutUint32(record[8:], headerChecksum(record, l.end))
+	if record = append(record, endMark); cap(record) <= 4*growBytes {
+		l.buffer = record
+	}
 	if err := l.reserve(int64(len(record))); err != nil {
 		return err
 	}
@@ -125,7 +130,12 @@ func (l *Log) reserve(size int64) error {
 	if err := disk.CheckRoom(l.dir); err != nil {
 		return err
 	}
-	zeros := make([]byte, l.end+size+growBytes-l.allocated)
+	length := openLength(l.end + size)
+	// Setting the length first changes it in one step, so that no crash leaves another.
+	if err := l.file.Truncate(length); err != nil {
+		return disk.Failure("extend the log", err)
+	}
+	zeros := make([]byte, length-l.allocated)
 	if _, err := l.file.WriteAt(zeros, l.allocated); err != nil {
 		return disk.Failure("extend the log", err)
 	}
@@ -145,25 +155,6 @@ func RemoveBefore(dir string, first uint64) error {
 		}
 	}
 	return err
-}
-
-const segmentName = "%016x.log"
-
-func segmentPath(dir string, segment uint64) string {
-	return filepath.Join(dir, fmt.Sprintf(segmentName, segment))
-}
-
-func listSegments(dir string) ([]uint64, error) {
-	entries, err := os.ReadDir(dir)
-	var segments []uint64
-	for _, entry := range entries {
-		var segment uint64
-		if _, err := fmt.Sscanf(entry.Name(), segmentName, &segment); err == nil {
-			segments = append(segments, segment)
-		}
-	}
-	slices.Sort(segments)
-	return slices.Compact(segments), disk.Failure("list the log", err)
 }
 
 // headerChecksum includes the offset, so that a user's bytes inside a torn record do not pass for a record.

@@ -2,49 +2,67 @@ package commitlog
 
 import (
 	"encoding/binary"
-	"errors"
-	"os"
 	"slices"
 
 	"github.com/lookbackdb/lookback/storage/disk"
 )
 
-func replaySegment(path string, last bool, replay func(record []byte) error) error {
-	data, err := os.ReadFile(path)
+// sectorBytes is the least that a disk writes whole or not at all.
+const sectorBytes = 512
+
+// Read is the replay of Open alone, and changes no file.
+func Read(dir string, first uint64, replay func(record []byte) error) error {
+	_, _, err := read(dir, first, replay)
+	return err
+}
+
+// read returns the newest segment and where its records end.
+func read(dir string, first uint64, replay func(record []byte) error) (last uint64, lastEnd int64, err error) {
+	segments, err := listSegments(dir)
 	if err != nil {
-		return disk.Failure("read the log", err)
+		return 0, 0, err
 	}
-	end := 0
-	for payload := recordAt(data, end); payload != nil; payload = recordAt(data, end) {
-		if err := replay(payload); err != nil {
-			return err
+	last = slices.Max(append(segments, first))
+	var data []byte
+	var end int
+	for segment := first; segment <= last; segment++ {
+		var previousEnd int64
+		if data, previousEnd, err = loadSegment(dir, segment); err != nil {
+			return 0, 0, err
 		}
-		end += headerBytes + len(payload)
+		if segment > first && int64(end) < previousEnd {
+			return 0, 0, errDamagedAt(segmentPath(dir, segment-1), end)
+		}
+		end = openingBytes
+		for payload := recordAt(data, end); payload != nil; payload = recordAt(data, end) {
+			if err := replay(payload); err != nil {
+				return 0, 0, disk.Corrupt("log segment %s is damaged at byte %d: %v", segmentPath(dir, segment), end, err)
+			}
+			end += headerBytes + len(payload) + 1
+		}
 	}
-	torn := slices.ContainsFunc(data[end:], func(b byte) bool { return b != 0 })
-	if torn && (!last || recordAfter(data, end)) {
-		return disk.Corrupt("log segment %s is damaged at byte %d", path, end)
+	if !isOpenLength(len(data)) {
+		return 0, 0, disk.Corrupt("log segment %s is cut short, or %s is missing", segmentPath(dir, last), segmentPath(dir, last+1))
 	}
-	if !last {
-		return nil
+	if !allZero(data[end:]) && (!unfinished(data, end) || recordAfter(data, end)) {
+		return 0, 0, errDamagedAt(segmentPath(dir, last), end)
 	}
-	// What was replayed will be served, so it must be durable even if the crash came before its sync.
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err == nil {
-		err = errors.Join(file.Truncate(int64(end)), file.Sync(), file.Close())
+	return last, int64(end), nil
+}
+
+// payloadSize returns what a sound header at an offset says, or 0.
+func payloadSize(data []byte, offset int) int {
+	rest := data[offset:]
+	if len(rest) < headerBytes || binary.LittleEndian.Uint32(rest[8:]) != headerChecksum(rest, int64(offset)) {
+		return 0
 	}
-	return disk.Failure("trim the log", err)
+	return int(binary.LittleEndian.Uint32(rest))
 }
 
 // recordAt returns the payload of the whole record at an offset, or nil.
 func recordAt(data []byte, offset int) []byte {
-	rest := data[offset:]
-	if len(rest) < headerBytes {
-		return nil
-	}
-	size := int(binary.LittleEndian.Uint32(rest))
-	if size == 0 || size > len(rest)-headerBytes ||
-		binary.LittleEndian.Uint32(rest[8:]) != headerChecksum(rest, int64(offset)) {
+	size, rest := payloadSize(data, offset), data[offset:]
+	if size == 0 || size >= len(rest)-headerBytes {
 		return nil
 	}
 	payload := rest[headerBytes : headerBytes+size]
@@ -52,6 +70,28 @@ func recordAt(data []byte, offset int) []byte {
 		return nil
 	}
 	return payload
+}
+
+// unfinished reports whether a bad record is as a crash leaves one. Records are written over
+// zeros, so that shows as zeros at its end or in all its part of some sector. Other damage does not.
+func unfinished(data []byte, start int) bool {
+	size := payloadSize(data, start)
+	end := start + headerBytes + size + 1
+	if end > len(data) || allZero(data[end-1:]) {
+		return true
+	}
+	for at := start; at < end; {
+		next := min(at-at%sectorBytes+sectorBytes, len(data))
+		if allZero(data[at:next]) {
+			return true
+		}
+		at = next
+	}
+	return false
+}
+
+func allZero(data []byte) bool {
+	return !slices.ContainsFunc(data, func(b byte) bool { return b != 0 })
 }
 
 func recordAfter(data []byte, offset int) bool {
