@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"io"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/xdg-go/scram"
@@ -15,6 +16,8 @@ const (
 	msgSASLResponse = 'p'
 	// boundMechanism ties the password to the server's certificate, so that one in between cannot relay it.
 	boundMechanism = scramMechanism + "-PLUS"
+	// refusalPause delays the news of a wrong password, to slow a client that tries one after another.
+	refusalPause = 250 * time.Millisecond
 )
 
 // encrypt answers a request for TLS, which the server has.
@@ -41,7 +44,7 @@ func (c *conn) encrypt() error {
 func (c *conn) authenticate(user string) error {
 	config := &c.server.config
 	switch {
-	case config.RequireTLS && c.certificate == nil:
+	case config.RequireTLS && c.certificate == nil && !c.carrier.attached:
 		return types.Errorf(types.InvalidAuthorization, "this server requires TLS").WithHint("Connect with sslmode=verify-full or sslmode=require.")
 	case user == "":
 		return types.Errorf(types.InvalidAuthorization, "no PostgreSQL user name specified in startup packet")
@@ -56,6 +59,7 @@ func (c *conn) authenticate(user string) error {
 		return err
 	}
 	config.Logger.Warn("password authentication failed", "user", user, "client", c.socket.RemoteAddr().String())
+	time.Sleep(refusalPause)
 	return types.Errorf(types.InvalidPassword, "password authentication failed for user %q", user)
 }
 

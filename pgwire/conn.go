@@ -33,6 +33,7 @@ type conn struct {
 	stream      net.Conn
 	certificate *x509.Certificate
 	verifier    string
+	carrier     carrier
 
 	in  inbox
 	out outbox

@@ -84,7 +84,7 @@ func (s *Server) Serve(listener net.Listener) error {
 		socket, err := listener.Accept()
 		switch {
 		case err == nil:
-			s.open(socket)
+			s.open(socket, carrier{})
 		case s.stopping.Load():
 		case errors.Is(err, net.ErrClosed):
 			return err
@@ -122,7 +122,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	}
 }
 
-func (s *Server) open(socket net.Conn) {
+func (s *Server) open(socket net.Conn, by carrier) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.stopping.Load() || len(s.conns)-spareConnections >= s.config.MaxConnections {
@@ -133,7 +133,7 @@ func (s *Server) open(socket net.Conn) {
 		s.lastID = s.lastID%math.MaxInt32 + 1
 	}
 	c := newConn(s, socket, s.lastID)
-	s.conns[c.id] = c
+	c.carrier, s.conns[c.id] = by, c
 	s.lastID = s.lastID%math.MaxInt32 + 1
 	s.running.Go(func() {
 		c.run()

@@ -48,7 +48,7 @@ func (c *conn) startup() error {
 	}
 	identity := Connection{
 		ProcessID: c.id, User: parameters["user"], Database: parameters["database"],
-		Address: c.socket.RemoteAddr().String(), TLS: c.certificate != nil, Start: time.Now(),
+		Address: c.socket.RemoteAddr().String(), TLS: c.certificate != nil || c.carrier.encrypted, Start: time.Now(),
 	}
 	if err := c.server.admit(c, secret, identity); err != nil {
 		return err
