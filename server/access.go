@@ -25,6 +25,8 @@ type Access struct {
 	// TLSCert and TLSKey are the paths of PEM files.
 	TLSCert, TLSKey string
 	TLSMode         TLSMode
+	// HTTPHosts adds to the host names under which the console answers.
+	HTTPHosts []string
 	// MaxConnections and StartupTimeout are as in [pgwire.Config], and IdleTimeout as in engine.Options.
 	MaxConnections              int
 	StartupTimeout, IdleTimeout time.Duration

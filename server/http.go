@@ -2,13 +2,12 @@ package server
 
 import (
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/pprof"
 	"time"
 )
 
-// ListenHTTP serves /healthz and, if asked, Go's profiles, until the server closes. It returns the host and port.
+// ListenHTTP serves the console, /healthz and, if asked, Go's profiles, until the server closes. It returns the host and port.
 func (s *Server) ListenHTTP(address string, profiles bool) (string, error) {
 	resolved, err := resolve(address)
 	if err != nil {
@@ -24,7 +23,7 @@ func (s *Server) ListenHTTP(address string, profiles bool) (string, error) {
 		routes.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
 		routes.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
 	}
-	listener, err := net.ListenTCP("tcp", resolved)
+	listener, err := s.listenWithConsole(address, resolved, routes)
 	if err != nil {
 		return "", err
 	}

@@ -37,6 +37,7 @@ type Config struct {
 
 // Server is a running database.
 type Server struct {
+	config   Config
 	engine   *engine.Engine
 	wire     *pgwire.Server
 	listener net.Listener
@@ -72,7 +73,7 @@ func Start(config Config) (*Server, error) {
 		logger.Warn("clients may send queries and rows unencrypted; give --tls-cert and --tls-key, or --tls required")
 	}
 	wire.Verifier, wire.Conceal = e.Verifier, sql.Conceal
-	s := &Server{engine: e, wire: pgwire.NewServer(e, wire), listener: listener, served: make(chan error, 1)}
+	s := &Server{config: config, engine: e, wire: pgwire.NewServer(e, wire), listener: listener, served: make(chan error, 1)}
 	go func() { s.served <- s.wire.Serve(listener) }()
 	return s, nil
 }

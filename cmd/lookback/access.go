@@ -19,6 +19,7 @@ type accessFlags struct {
 	TLSCert        string         `name:"tls-cert" placeholder:"FILE" help:"Certificate chain, in PEM."`
 	TLSKey         string         `name:"tls-key" placeholder:"FILE" help:"Its private key, in PEM."`
 	TLS            server.TLSMode `name:"tls" enum:"auto,required,optional" default:"auto" help:"Whether clients must use TLS: required, optional, or auto, which requires it if a certificate is given."`
+	HTTPHost       []string       `name:"http-host" placeholder:"NAME" help:"Further host names under which the console answers, such as a proxy's."`
 	MaxConnections int            `default:"1000" help:"Most sessions at once."`
 	StartupTimeout time.Duration  `default:"30s" help:"Time that a client has to log in."`
 	IdleTimeout    time.Duration  `default:"30m" help:"Time that a transaction may be idle while it pins old data."`
@@ -34,7 +35,7 @@ func (f *accessFlags) access() (server.Access, error) {
 		err = errors.New("--max-connections, --startup-timeout and --idle-timeout must be positive")
 	}
 	return server.Access{
-		Password: password, ResetPassword: f.ResetPassword, TLSCert: f.TLSCert, TLSKey: f.TLSKey, TLSMode: f.TLS,
+		Password: password, ResetPassword: f.ResetPassword, TLSCert: f.TLSCert, TLSKey: f.TLSKey, TLSMode: f.TLS, HTTPHosts: f.HTTPHost,
 		MaxConnections: f.MaxConnections, StartupTimeout: f.StartupTimeout, IdleTimeout: f.IdleTimeout,
 	}, err
 }

@@ -53,7 +53,7 @@ type Engine struct {
 	locks      lockTable
 	observed
 	// exposed says that the server listens beyond loopback.
-	exposed     bool
+	exposed     atomic.Bool
 	idleTimeout time.Duration
 	connectors  supervisor
 	rewrites    rewriteLog

@@ -62,7 +62,16 @@ func (e *Engine) secure(ctx context.Context, options Options) error {
 	case options.Password != "":
 		e.logger.Info("the store has its passwords already, so the one given is not used")
 	}
-	if e.exposed = options.Exposed; e.exposed && !e.RequiresPasswords() {
+	if options.Exposed {
+		return e.Expose()
+	}
+	return nil
+}
+
+// Expose is called before listening beyond loopback. It checks that there is a password, and keeps one from then on.
+func (e *Engine) Expose() error {
+	if e.exposed.Store(true); !e.RequiresPasswords() {
+		e.exposed.Store(false)
 		return ErrNoPassword
 	}
 	return nil

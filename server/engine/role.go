@@ -71,7 +71,7 @@ func (s *session) changeRoles(ctx context.Context, at moment, edit func(*catalog
 		switch {
 		case !slices.ContainsFunc(o.Roles, (*catalog.Role).Administers):
 			return types.Errorf(types.ObjectInUse, "there must be a superuser that can log in")
-		case s.engine.exposed && !o.RequiresPasswords():
+		case s.engine.exposed.Load() && !o.RequiresPasswords():
 			return types.Errorf(types.ObjectInUse, "there must be a superuser with a password while the server listens beyond loopback").
 				WithHint("Give another superuser a password first.")
 		case o.DecoyKey == "":
