@@ -22,6 +22,7 @@ import (
 
 	"github.com/lookbackdb/lookback/server"
 	"github.com/lookbackdb/lookback/tests/harness"
+	"github.com/lookbackdb/lookback/tests/installed"
 )
 
 const (
@@ -63,35 +64,12 @@ func (s stage) checkStored() {
 		day, wall, instant, span, doc::jsonb, tree, numbers, tags FROM samples`), storedSample)
 }
 
-// absent skips the test, or fails it in CI.
-func (s stage) absent(what string) {
-	s.Helper()
-	const advice = ` is missing: run eval "$(tests/clients/install.sh DIR)"`
-	if os.Getenv("CI") == "true" {
-		s.Fatal(what + advice)
-	}
-	s.Skip(what + advice)
-}
-
-// installed returns the path that install.sh gives a client, such as PYTHON.
-func (s stage) installed(client string) string {
-	s.Helper()
-	path := os.Getenv("LOOKBACK_TEST_" + client)
-	if _, err := os.Stat(path); err != nil {
-		s.absent("LOOKBACK_TEST_" + client)
-	}
-	return path
-}
-
 // run returns all that a client prints. The client must succeed.
 func (s stage) run(program string, args ...string) string {
 	s.Helper()
-	if _, err := exec.LookPath(program); err != nil {
-		s.absent(program)
-	}
 	address, err := url.Parse(s.URL())
 	harness.Check(s, err)
-	command := exec.CommandContext(harness.Context(s), program, args...)
+	command := exec.CommandContext(harness.Context(s), installed.Program(s, program), args...)
 	command.Env = append(os.Environ(),
 		"PGHOST="+address.Hostname(), "PGPORT="+address.Port(), "PGUSER=lookback", "PGDATABASE=lookback", "PGCLIENTENCODING=UTF8",
 		"TZ=UTC", "LC_ALL=C.UTF-8", "PYTHONDONTWRITEBYTECODE=1", "NODE_PATH="+os.Getenv("LOOKBACK_TEST_NODE_MODULES"))
@@ -107,14 +85,14 @@ func (s stage) runSource(path string) string {
 	s.Helper()
 	switch filepath.Ext(path) {
 	case ".py":
-		return s.run(s.installed("PYTHON"), path)
+		return s.run(installed.Client(s, "PYTHON"), path)
 	case ".js":
-		s.installed("NODE_MODULES")
+		installed.Client(s, "NODE_MODULES")
 		return s.run("node", path)
 	case ".java":
-		return s.run("java", "-XX:TieredStopAtLevel=1", "-cp", s.installed("JDBC"), path)
+		return s.run("java", "-XX:TieredStopAtLevel=1", "-cp", installed.Client(s, "JDBC"), path)
 	case ".sql":
-		return s.run(s.installed("PSQL18"), "-XqAt", "-v", "ON_ERROR_STOP=1", "-f", path)
+		return s.run(installed.Client(s, "PSQL18"), "-XqAt", "-v", "ON_ERROR_STOP=1", "-f", path)
 	}
 	return s.run("go", "run", path)
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/lookbackdb/lookback/tests/harness"
+	"github.com/lookbackdb/lookback/tests/installed"
 )
 
 var update = flag.Bool("update", false, "rewrite psql/story.out")
@@ -20,7 +21,7 @@ func TestPsql(t *testing.T) {
 	for _, version := range []string{"15", "18"} {
 		t.Run(version, func(t *testing.T) {
 			s := newStage(t)
-			psql := s.installed("PSQL" + version)
+			psql := installed.Client(s, "PSQL" + version)
 			got := incidental.ReplaceAllString(s.run(psql, "-Xq", "-f", "psql/story.sql"), "") + "\n"
 			if *update && version == "18" {
 				harness.Check(t, os.WriteFile("psql/story.out", []byte(got), 0o644))
@@ -40,7 +41,7 @@ func TestPsql(t *testing.T) {
 					t.Errorf("%s prints %q, which does not match %s", command, got, want)
 				}
 			}
-			s.run(s.installed("PYTHON"), "python/complete.py", psql)
+			s.run(installed.Client(s, "PYTHON"), "python/complete.py", psql)
 		})
 	}
 }
@@ -51,7 +52,7 @@ func TestPgbench(t *testing.T) {
 		t.Run(mode, func(t *testing.T) {
 			s := newStage(t)
 			for _, script := range []string{"testdata/schema.sql", "testdata/sample.sql", "psql/pgbench.sql"} {
-				s.run(s.installed("PGBENCH"), "--no-vacuum", "--transactions=1", "--protocol="+mode, "--file="+script)
+				s.run(installed.Client(s, "PGBENCH"), "--no-vacuum", "--transactions=1", "--protocol="+mode, "--file="+script)
 			}
 			s.checkStored()
 		})
@@ -67,7 +68,7 @@ func TestPgbenchRunsItsOwnScript(t *testing.T) {
 		CREATE TABLE pgbench_tellers AS SELECT tid, 0 AS tbalance FROM generate_series(1, 10) tid;
 		CREATE TABLE pgbench_accounts AS SELECT aid, 0 AS abalance FROM generate_series(1, 100000) aid;
 		CREATE TABLE pgbench_history (tid int, bid int, aid int, delta int, mtime timestamp)`)
-	output := s.run(s.installed("PGBENCH"), "--client=2", "--transactions=10", "--max-tries=1000")
+	output := s.run(installed.Client(s, "PGBENCH"), "--client=2", "--transactions=10", "--max-tries=1000")
 	if !strings.Contains(output, "processed: 20/20") || strings.Contains(output, "error") {
 		t.Error(output)
 	}

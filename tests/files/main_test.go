@@ -12,6 +12,7 @@ import (
 
 	"github.com/lookbackdb/lookback/server"
 	"github.com/lookbackdb/lookback/tests/harness"
+	"github.com/lookbackdb/lookback/tests/installed"
 )
 
 var program harness.Program
@@ -87,12 +88,7 @@ func (c *client) read(name string) string {
 // duckdb returns the rows of a script, spelled as by text.
 func (c *client) duckdb(sql string) string {
 	c.Helper()
-	path, err := exec.LookPath("duckdb")
-	if err != nil && os.Getenv("CI") == "true" {
-		c.Fatal(err)
-	} else if err != nil {
-		c.Skip("duckdb is not in PATH")
-	}
+	path := installed.Program(c, "duckdb")
 	command := exec.Command(path, "-list", "-noheader", "-nullvalue", harness.Null, "-c", sql)
 	command.Dir, command.Env = c.dir, append(os.Environ(), "TZ=UTC")
 	output, err := command.CombinedOutput()

@@ -18,6 +18,7 @@ import (
 	"github.com/twmb/franz-go/pkg/sr/srfake"
 
 	"github.com/lookbackdb/lookback/tests/harness"
+	"github.com/lookbackdb/lookback/tests/installed"
 )
 
 // Cluster is the brokers of one test.
@@ -117,12 +118,7 @@ func (c *Cluster) Send(tb testing.TB, topic string, partition int32, values ...s
 // Where that is not installed the test is skipped, except in CI.
 func (c *Cluster) Kcat(tb testing.TB, input string, args ...string) string {
 	tb.Helper()
-	path, err := exec.LookPath("kcat")
-	if err != nil && os.Getenv("CI") == "true" {
-		tb.Fatal("kcat is not installed")
-	} else if err != nil {
-		tb.Skip("kcat is not installed")
-	}
+	path := installed.Program(tb, "kcat")
 	var complaints strings.Builder
 	command := exec.CommandContext(harness.Context(tb), path, append([]string{"-b", c.Brokers}, args...)...)
 	// An empty configuration keeps it from reading the user's.

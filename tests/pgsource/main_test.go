@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/lookbackdb/lookback/server"
 	"github.com/lookbackdb/lookback/tests/harness"
+	"github.com/lookbackdb/lookback/tests/installed"
 	"github.com/lookbackdb/lookback/tests/pgtest"
 )
 
@@ -40,8 +40,8 @@ func launch(t *testing.T, walLevel string) *pgtest.Server {
 	upstream, err := pgtest.Launch(map[string]string{
 		"wal_level": walLevel, "fsync": "off", "jit": "off", "autovacuum": "off", "max_replication_slots": "64", "max_wal_senders": "64", "max_connections": "200",
 	})
-	if errors.Is(err, pgtest.ErrNotInstalled) && os.Getenv("CI") != "true" {
-		t.Skip(err)
+	if errors.Is(err, pgtest.ErrNotInstalled) {
+		installed.Require(t, err)
 	}
 	harness.Check(t, err)
 	return upstream

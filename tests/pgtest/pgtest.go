@@ -22,6 +22,8 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/lookbackdb/lookback/tests/installed"
 )
 
 // throwaway gives up durability, which no test of PostgreSQL's answers needs, for speed.
@@ -102,8 +104,8 @@ func exists(path string) bool {
 
 func require(tb testing.TB, err error) {
 	tb.Helper()
-	if errors.Is(err, ErrNotInstalled) && os.Getenv("CI") != "true" {
-		tb.Skip(err)
+	if errors.Is(err, ErrNotInstalled) {
+		installed.Require(tb, err)
 	}
 	if err != nil {
 		tb.Fatal(err)
