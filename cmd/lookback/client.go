@@ -13,7 +13,7 @@ import (
 
 // clientFlags says which server a client command talks to.
 type clientFlags struct {
-	URL string `help:"Connection string. Without one: the PG* variables, and then 127.0.0.1:5477."`
+	URL string `placeholder:"URL" help:"Connection string. Without one: the PG* variables, and then 127.0.0.1:5477."`
 }
 
 func (f clientFlags) config() (*pgconn.Config, error) {

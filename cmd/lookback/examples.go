@@ -37,3 +37,21 @@ func (*demoCommand) Help() string {
 		"lookback demo --events 10000000",
 	)
 }
+
+func (*completionCommand) Help() string {
+	return examples(
+		"lookback completion bash > ~/.local/share/bash-completion/completions/lookback",
+		`lookback completion zsh > "${fpath[1]}/_lookback"`,
+		"lookback completion fish > ~/.config/fish/completions/lookback.fish",
+	)
+}
+
+func (versionCommand) Help() string { return examples("lookback version") }
+
+func (*commands) Help() string {
+	return examples(
+		"lookback demo",
+		"lookback serve --data /var/lib/lookback",
+		"lookback load transactions history.csv",
+	)
+}

@@ -15,6 +15,23 @@ type commands struct {
 	Load   loadCommand   `cmd:"" help:"Load files into a stream, in one transaction."`
 	Export exportCommand `cmd:"" help:"Write the result of a query to a file."`
 	Demo   demoCommand   `cmd:"" help:"Take a tour on generated card transactions, in a temporary store."`
+
+	Version    versionCommand    `cmd:"" help:"Print the version."`
+	Completion completionCommand `cmd:"" help:"Print the script that completes commands in a shell."`
+	Complete   completeCommand   `cmd:"" name:"__complete" hidden:"" passthrough:""`
+
+	VersionFlag kong.VersionFlag `name:"version" hidden:""`
+}
+
+func newParser() *kong.Kong {
+	return kong.Must(&commands{},
+		kong.Name("lookback"),
+		kong.Description("A streaming feature database. Connect with psql or any Postgres driver."),
+		kong.ShortUsageOnError(),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Vars{"version": version()},
+		kong.PostBuild(nameVariables),
+	)
 }
 
 func main() {
@@ -22,12 +39,12 @@ func main() {
 	defer stop()
 	// A second signal then ends the process at once, which loses nothing that was acknowledged.
 	context.AfterFunc(ctx, stop)
-	command := kong.Parse(&commands{},
-		kong.Name("lookback"),
-		kong.Description("A streaming feature database. Connect with psql or any Postgres driver."),
-		kong.ShortUsageOnError(),
-		kong.PostBuild(nameVariables),
-		kong.BindTo(ctx, (*context.Context)(nil)),
-	)
-	command.FatalIfErrorf(command.Run())
+	parser, args := newParser(), os.Args[1:]
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	parser.FatalIfErrorf(err)
+	command.BindTo(ctx, (*context.Context)(nil))
+	parser.FatalIfErrorf(command.Run())
 }

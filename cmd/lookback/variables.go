@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -16,8 +17,14 @@ func nameVariables(k *kong.Kong) error {
 			if command.Name != "serve" && name != "url" && name != "data" {
 				name = command.Name + "_" + name
 			}
-			flag.Envs = []string{"LOOKBACK_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))}
-			flag.Tag.Envs = flag.Envs
+			variable := "LOOKBACK_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+			flag.Envs, flag.Tag.Envs = []string{variable}, []string{variable}
+			// Kong would take an empty one, as a template leaves it, in place of the default.
+			if os.Getenv(variable) == "" {
+				if err := os.Unsetenv(variable); err != nil {
+					return err
+				}
+			}
 		}
 	}
 	return nil
