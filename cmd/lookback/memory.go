@@ -10,6 +10,7 @@ import (
 func holdHeapWithin(budget int64) {
 	// The rest is for the lookup cache, which is outside the heap, and for the collector's overshoot.
 	limit := budget * 7 / 8
+	useHugePages(int(limit))
 	debug.SetMemoryLimit(limit)
 	go func() {
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
