@@ -3,7 +3,6 @@ module github.com/lookbackdb/lookback
 go 1.26.0
 
 require (
-	github.com/VictoriaMetrics/fastcache v1.13.2
 	github.com/alecthomas/kong v1.17.0
 	github.com/bufbuild/protocompile v0.14.1
 	github.com/cespare/xxhash/v2 v2.3.0

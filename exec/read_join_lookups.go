@@ -102,7 +102,7 @@ func (l *lookups) lookUp(row int) (match int32, err error) {
 	case sameKey && len(l.matches) > 0 && l.asOf[row] == l.asOf[row-1]:
 		return l.matches[len(l.matches)-1], nil
 	case l.cached != nil && l.cache != nil:
-		err = l.cached.LookUp(l.cache, l.snapshot, key, l.asOf[row])
+		err = l.cached.LookUp(l.cache, l.snapshot, &l.keys, row, l.asOf[row])
 	default:
 		if !sameKey {
 			l.reader.KnowAt(l.knownAt[row])

@@ -120,7 +120,7 @@ func (r *readView) step() (more bool, err error) {
 		err = r.reader.From(first)
 		r.next, r.inPrefix = r.next+1, true
 	case r.cached != nil && r.q.Cache != nil:
-		err = r.cached.LookUp(r.q.Cache, r.q.Snapshot, r.wanted.Bytes(r.next), r.asOf)
+		err = r.cached.LookUp(r.q.Cache, r.q.Snapshot, &r.wanted, r.next, r.asOf)
 		r.next++
 	default:
 		if err = r.reader.Seek(r.wanted.Bytes(r.next)); err == nil {

@@ -8,8 +8,8 @@ import (
 
 // holdHeapWithin makes the garbage collector keep the process inside its budget, for as long as it runs.
 func holdHeapWithin(budget int64) {
-	// The rest is for the lookup cache, which is outside the heap, and for the collector's overshoot.
-	limit := budget * 7 / 8
+	// The rest is for the collector's overshoot.
+	limit := budget * 15 / 16
 	useHugePages(int(limit))
 	debug.SetMemoryLimit(limit)
 	go func() {

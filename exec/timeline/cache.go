@@ -1,140 +1,138 @@
 package timeline
 
 import (
-	"crypto/sha256"
 	"encoding/binary"
-	"fmt"
-	"math"
-
-	"github.com/VictoriaMetrics/fastcache"
-
-	"github.com/lookbackdb/lookback/planner/plan"
-	"github.com/lookbackdb/lookback/sql/types"
-	"github.com/lookbackdb/lookback/storage"
+	"hash/maphash"
+	"math/bits"
+	"slices"
+	"sync"
+	"sync/atomic"
 )
 
-// Cache keeps the aggregates of keys that were read live, for all sessions. An entry holds until
-// the key is written or an event enters or leaves a window, so a hit is exact and computes nothing.
-type Cache struct{ entries *fastcache.Cache }
+// Cache keeps byte strings by name for all sessions, and forgets the oldest.
+//
+// Entries follow one another round a ring, each a word of its two lengths and then its name and value.
+// A reader takes no lock: it copies an entry out, and then checks that no writer had come round to it.
+// So a hit is two reads of memory, which prefetch can overlap for many names. General caches allow neither.
+type Cache struct {
+	seed maphash.Seed
+	// A slot is the top bits of a name's hash, over the position of its entry. No two in a bucket share those bits.
+	buckets [][bucketSlots]atomic.Uint64
+	ring    []atomic.Uint64
 
-// NewCache returns a cache that takes its memory as it fills.
-func NewCache(bytes int) *Cache { return &Cache{fastcache.New(bytes)} }
+	writing sync.Mutex
+	// end is the position after the last entry, counted in words over all laps. It moves before the entry is written.
+	end atomic.Uint64
+}
 
-// Close gives the memory back.
-func (c *Cache) Close() { c.entries.Reset() }
-
-// An entry is the commit that it was read at, the first and last times that it holds for,
-// whether the key has a row and, if so, each result: a length or nullLength, then its bytes.
 const (
-	entryHeader = 3*8 + 1
-	nullLength  = math.MaxUint32
-	// largestEntry is under the most that fastcache stores.
+	bucketSlots  = 4
+	positionMask = 1<<52 - 1
+	// largestEntry keeps one key from pushing out thousands.
 	largestEntry = 32 << 10
 )
 
-// CachedReader is a Reader for live lookups.
-type CachedReader struct {
-	*Reader
-	// name starts with what identifies the view's results, up to prefix, and ends with a key.
-	name   []byte
-	prefix int
-	entry  []byte
+// NewCache returns a cache of the given size.
+func NewCache(bytes int) *Cache {
+	const indexShare, bucketBytes = 8, 8 * bucketSlots
+	bytes = max(bytes, 4*largestEntry)
+	c := &Cache{
+		seed:    maphash.MakeSeed(),
+		buckets: make([][bucketSlots]atomic.Uint64, bytes/indexShare/bucketBytes),
+		ring:    make([]atomic.Uint64, (bytes-bytes/indexShare)/8),
+	}
+	// Starting on the second lap makes an empty slot one whose entry has gone.
+	c.end.Store(2 * uint64(len(c.ring)))
+	return c
 }
 
-// NewCachedReader returns nil for a view whose rows change with no event entering or leaving, or that has several a key.
-func NewCachedReader(r *Reader, floor int64) *CachedReader {
-	if r.view.Fixed != nil || r.view.Carry != nil {
-		return nil
-	}
-	description := fmt.Sprint(r.view.Source.Timeline, r.view.Rows, floor, len(r.view.Groups))
-	for _, call := range r.view.Calls {
-		if call.Fn.Decays {
-			return nil
+// Bytes returns how much of the cache has been filled.
+func (c *Cache) Bytes() int { return 8 * min(int(c.end.Load())-2*len(c.ring), len(c.ring)) }
+
+func (c *Cache) hash(name []byte) uint64 { return maphash.Bytes(c.seed, name) }
+
+// slot returns the slot that has a hash's top bits or, if none has, the one with the oldest entry.
+func (c *Cache) slot(hash uint64) (slot *atomic.Uint64, position uint64, matches bool) {
+	bucket := c.bucket(hash)
+	position = positionMask + 1
+	for i := range bucket {
+		held := bucket[i].Load()
+		if held^hash <= positionMask {
+			return &bucket[i], held & positionMask, true
 		}
-		// Input leaves out casts that only widen, yet they pick the overload and so the result.
-		f := call.Fn
-		description += fmt.Sprintf("%q %v %v %v %v %v %q", f.Name, f.Args, f.Result, f.Distinct, f.UsesOrder, call.Window, call.Input)
-		for _, option := range call.Options {
-			description += fmt.Sprintf("%q", plan.FormatExpr(option))
+		if held&positionMask < position {
+			slot, position = &bucket[i], held&positionMask
 		}
 	}
-	const nameBytes = 12
-	sum := sha256.Sum256([]byte(description))
-	return &CachedReader{Reader: r, name: sum[:nameBytes], prefix: nameBytes}
+	return slot, position, false
 }
 
-// LookUp is Seek and then Append, on the snapshot that the reader has open.
-func (r *CachedReader) LookUp(cache *Cache, snapshot *storage.Snapshot, key []byte, now int64) error {
-	timeline := storage.TimelineID(r.view.Source.Timeline)
-	r.name = append(r.name[:r.prefix], key...)
-	if r.entry = cache.entries.Get(r.entry[:0], r.name); len(r.entry) >= entryHeader {
-		if word(r.entry[8:]) <= now && now <= word(r.entry[16:]) && snapshot.SameAsAt(word(r.entry), timeline, key) {
-			r.appendEntry(key, now)
-			return nil
-		}
-	}
-	if err := r.Seek(key); err != nil {
-		return err
-	}
-	exists, err := r.Append(now)
-	if err != nil || !snapshot.SameAsAt(snapshot.Commit, timeline, key) {
-		return err
-	}
-	until, err := r.unchangedUntil(exists)
-	if r.makeEntry(snapshot.Commit, now, until, exists); err == nil && len(r.entry) <= largestEntry {
-		cache.entries.Set(r.name, r.entry)
-	}
-	return err
+func (c *Cache) bucket(hash uint64) *[bucketSlots]atomic.Uint64 {
+	i, _ := bits.Mul64(hash<<32, uint64(len(c.buckets)))
+	return &c.buckets[i]
 }
 
-func word(b []byte) int64 { return int64(binary.LittleEndian.Uint64(b)) }
+func (c *Cache) from(position uint64) []atomic.Uint64 { return c.ring[position%uint64(len(c.ring)):] }
 
-func (r *CachedReader) makeEntry(commit, from, until int64, exists bool) {
-	e := r.entry[:0]
-	for _, x := range [...]int64{commit, from, until} {
-		e = binary.LittleEndian.AppendUint64(e, uint64(x))
+// prefetch takes one step for all hashes at a time, so that the processor waits for memory once a step.
+func (c *Cache) prefetch(hashes []uint64) {
+	for _, hash := range hashes {
+		c.bucket(hash)[0].Load()
 	}
-	if r.entry = append(e, 0); !exists {
+	const lineWords = 8
+	for _, hash := range hashes {
+		if _, position, matches := c.slot(hash); matches {
+			words := c.from(position)
+			for line := range 3 {
+				words[min(line*lineWords, len(words)-1)].Load()
+			}
+		}
+	}
+}
+
+// get copies an entry into buffer, and returns that and the part of it which is the value, or nil.
+func (c *Cache) get(buffer, name []byte) (grown, value []byte) {
+	_, position, matches := c.slot(c.hash(name))
+	if !matches {
+		return buffer, nil
+	}
+	words := c.from(position)
+	lengths := words[0].Load()
+	size := int(uint32(lengths))
+	count := (size + 7) / 8
+	// The lengths are anything at all if the entry has gone.
+	if int(lengths>>32) != len(name) || size < len(name) || size > largestEntry || count >= len(words) {
+		return buffer, nil
+	}
+	buffer = slices.Grow(buffer[:0], 8*count)[:8*count]
+	for i := range words[1 : 1+count] {
+		binary.LittleEndian.PutUint64(buffer[8*i:], words[1+i].Load())
+	}
+	if c.end.Load()-position > uint64(len(c.ring)) || string(buffer[:len(name)]) != string(name) {
+		return buffer, nil
+	}
+	return buffer, buffer[len(name):size]
+}
+
+// set takes an entry that starts with its name. It gives way to another writer rather than wait.
+func (c *Cache) set(entry []byte, nameBytes int) {
+	if len(entry) > largestEntry || !c.writing.TryLock() {
 		return
 	}
-	e, row := append(e, 1), r.rows.Len-1
-	for _, result := range r.results {
-		switch out := result.out; {
-		case out.IsNull(row):
-			e = binary.LittleEndian.AppendUint32(e, nullLength)
-		case len(out.Ints) > 0:
-			e = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32(e, 8), uint64(out.Ints[row]))
-		case len(out.Floats) > 0:
-			e = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32(e, 8), math.Float64bits(out.Floats[row]))
-		default:
-			value := out.Bytes(row)
-			e = append(binary.LittleEndian.AppendUint32(e, uint32(len(value))), value[:min(len(value), largestEntry)]...)
-		}
+	defer c.writing.Unlock()
+	position, count := c.end.Load(), 1+(len(entry)+7)/8
+	if room := len(c.from(position)); room < count {
+		position += uint64(room)
 	}
-	r.entry = e
-}
-
-func (r *CachedReader) appendEntry(key []byte, now int64) {
-	if r.entry[entryHeader-1] == 0 {
-		return
+	c.end.Store(position + uint64(count))
+	words := c.from(position)[:count]
+	words[0].Store(uint64(nameBytes)<<32 | uint64(len(entry)))
+	for i := range words[1:] {
+		var word [8]byte
+		copy(word[:], entry[8*i:])
+		words[1+i].Store(binary.LittleEndian.Uint64(word[:]))
 	}
-	rest := r.entry[entryHeader:]
-	for _, result := range r.results {
-		length, out := binary.LittleEndian.Uint32(rest), result.out
-		if rest = rest[4:]; length == nullLength {
-			out.AppendNull()
-			continue
-		}
-		switch out.Type.Layout() {
-		case types.LayoutInt:
-			out.AppendInt(word(rest))
-		case types.LayoutFloat:
-			out.AppendFloat(math.Float64frombits(uint64(word(rest))))
-		default:
-			out.AppendBytes(rest[:length])
-		}
-		rest = rest[length:]
-	}
-	r.key = key
-	r.completeRow(now)
+	hash := c.hash(entry[:nameBytes])
+	slot, _, _ := c.slot(hash)
+	slot.Store(hash&^positionMask | position&positionMask)
 }

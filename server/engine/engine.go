@@ -99,6 +99,5 @@ func Open(options Options) (*Engine, error) {
 func (e *Engine) Close() error {
 	e.stop()
 	e.background.Wait()
-	e.lookups.Close()
 	return e.store.Close()
 }

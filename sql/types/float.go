@@ -86,6 +86,8 @@ func AppendFloat(dst []byte, x float64, bitSize int) []byte {
 	fixedBelow, halfwayFrom := 1e15, float64(1<<53)
 	if bitSize == 32 {
 		fixedBelow, halfwayFrom = 1e6, 1<<24
+	} else if text, ok := appendShortFloat(dst, x); ok {
+		return text
 	}
 	switch size := math.Abs(x); {
 	case math.IsNaN(x):
@@ -100,6 +102,30 @@ func AppendFloat(dst []byte, x float64, bitSize int) []byte {
 		return appendLargeFloat(dst, x, bitSize)
 	}
 	return strconv.AppendFloat(dst, x, 'e', -1, bitSize)
+}
+
+// appendShortFloat prints an amount of up to four decimals without the search for the fewest digits.
+// No two decimals of at most 15 digits read as the same float, so one that reads as x is the shortest.
+func appendShortFloat(dst []byte, x float64) (text []byte, ok bool) {
+	const scale = 10_000
+	size := math.Abs(x)
+	if !(size > 0 && size < 1e15/scale) {
+		return dst, false
+	}
+	digits := int64(size*scale + 0.5)
+	if float64(digits)/scale != size {
+		return dst, false
+	}
+	if x < 0 {
+		dst = append(dst, '-')
+	}
+	dst = strconv.AppendInt(dst, digits/scale, 10)
+	if fraction := digits % scale; fraction != 0 {
+		for dst = append(dst, '.'); fraction != 0; fraction = fraction % (scale / 10) * 10 {
+			dst = append(dst, byte('0'+fraction/(scale/10)))
+		}
+	}
+	return dst, true
 }
 
 // appendLargeFloat avoids digits that lie exactly halfway between x and its neighbour. They read
