@@ -3,6 +3,8 @@ package storage
 import (
 	"hash/maphash"
 	"sync/atomic"
+
+	"github.com/lookbackdb/lookback/sql/types"
 )
 
 // changeTable remembers about when each key last changed, so that what was worked
@@ -38,6 +40,20 @@ func (c *changeTable) note(id TimelineID, r *run) {
 		for key := range keys.Spans {
 			slot, _ := c.slots(id, keys.Bytes(key))
 			slot.Store(r.commit)
+		}
+	}
+}
+
+// ExpectKeys fetches from memory, many at once, what SameAsAt would wait for key by key.
+func (s *Snapshot) ExpectKeys(id TimelineID, keys *types.Vector) {
+	var slots [32]*atomic.Int64
+	for first := 0; s.changes != nil && first < keys.Len(); first += len(slots) {
+		some := slots[:min(len(slots), keys.Len()-first)]
+		for i := range some {
+			some[i], _ = s.changes.slots(id, keys.Bytes(first+i))
+		}
+		for _, slot := range some {
+			slot.Load()
 		}
 	}
 }

@@ -61,14 +61,16 @@ func (r *CachedReader) nameOf(key []byte) []byte {
 
 // LookUp is Seek and then Append for one of keys, on the snapshot that the reader has open. It expects the rest to follow.
 func (r *CachedReader) LookUp(cache *Cache, snapshot *storage.Snapshot, keys *types.Vector, row int, now int64) error {
+	timeline, key := storage.TimelineID(r.view.Source.Timeline), keys.Bytes(row)
 	if row%prefetchKeys == 0 && row+1 < keys.Len() {
+		ahead := keys.Slice(row, min(row+prefetchKeys, keys.Len()))
 		r.hashes = r.hashes[:0]
-		for ahead := range min(prefetchKeys, keys.Len()-row) {
-			r.hashes = append(r.hashes, cache.hash(r.nameOf(keys.Bytes(row+ahead))))
+		for i := range ahead.Spans {
+			r.hashes = append(r.hashes, cache.hash(r.nameOf(ahead.Bytes(i))))
 		}
 		cache.prefetch(r.hashes)
+		snapshot.ExpectKeys(timeline, &ahead)
 	}
-	timeline, key := storage.TimelineID(r.view.Source.Timeline), keys.Bytes(row)
 	var value []byte
 	if r.entry, value = cache.get(r.entry, r.nameOf(key)); value != nil {
 		if word(value[8:]) <= now && now <= word(value[16:]) && snapshot.SameAsAt(word(value), timeline, key) {
