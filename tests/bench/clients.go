@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"os"
 	"os/exec"
@@ -13,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/lookbackdb/lookback/tests/pgtest"
 )
@@ -60,7 +63,7 @@ type traffic struct {
 var reportedRate = regexp.MustCompile(`tps = ([\d.]+)`)
 
 // rate returns transactions a second.
-func (b *bench) rate(t traffic) (float64, error) {
+func (b *bench) rate(t traffic, options ...string) (float64, error) {
 	script, mode := filepath.Join(b.dir, "script.sql"), "prepared"
 	if err := os.WriteFile(script, []byte(t.script+";\n"), 0o600); err != nil {
 		return 0, err
@@ -68,8 +71,8 @@ func (b *bench) rate(t traffic) (float64, error) {
 	if t.simple {
 		mode = "simple"
 	}
-	output, err := b.run("pgbench", "-n", "-M", mode, "-f", script, "-c", strconv.Itoa(t.clients), "-j", "2",
-		"-T", strconv.Itoa(max(1, int(b.Round.Seconds()))), t.url)
+	output, err := b.run("pgbench", append(options, "-n", "-M", mode, "-f", script, "-c", strconv.Itoa(t.clients), "-j", "2",
+		"-T", strconv.Itoa(max(1, int(b.Round.Seconds()))), t.url)...)
 	if err != nil {
 		return 0, err
 	}
@@ -87,6 +90,10 @@ func (s sample) median() float64 { return s[len(s)/2] }
 
 // spread is the range as a share of the median.
 func (s sample) spread() float64 { return (s[len(s)-1] - s[0]) / s.median() }
+
+func (s sample) String() string {
+	return fmt.Sprintf("%s ±%.0f%%", humanize.Comma(int64(math.Round(s.median()))), 50*s.spread())
+}
 
 // alternate takes turns between measurements, so that a slow spell of the machine falls on all alike.
 func (b *bench) alternate(measurements ...func() (float64, error)) ([]sample, error) {

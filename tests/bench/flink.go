@@ -13,13 +13,9 @@ import (
 //go:embed flink.py
 var flinkScript string
 
-// flinkPeers returns Flink reading the standard events from a file, if python3 has it. Its output is not checked.
+// flinkPeers returns Flink reading the standard events from a file, whose output is not checked. It is too slow to start for a short run.
 func (b *bench) flinkPeers() ([]peer, error) {
-	if b.NoPeers {
-		return nil, nil
-	}
-	if _, err := b.run("python3", "-c", "import pyflink"); err != nil {
-		fmt.Println("Flink is left out: python3 cannot import pyflink.")
+	if b.NoPeers || b.Short {
 		return nil, nil
 	}
 	path, w, random := filepath.Join(b.dir, "flink.csv"), workload{keys: b.Keys}, rand.New(rand.NewPCG(2027, 2))
@@ -28,7 +24,7 @@ func (b *bench) flinkPeers() ([]peer, error) {
 		millis := start.Add(step * time.Duration(i)).UnixMilli()
 		return fmt.Appendf(line, "%s,%d,%.2f,m%d", w.key(random), millis, someAmount(random), random.IntN(merchants))
 	})
-	return []peer{{"Flink from a file, four 1h aggregates, not durable", func() (float64, error) {
+	return []peer{{flinkPeer, func() (float64, error) {
 		output, err := b.run("python3", "-c", flinkScript, path, strconv.Itoa(b.Events))
 		if err != nil {
 			return 0, err

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strconv"
 	"time"
@@ -20,7 +19,9 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-type kafkaSuite struct{}
+type kafkaSuite struct {
+	JSONOnly bool `kong:"-"`
+}
 
 const kafkaPartitions = 4
 
@@ -72,10 +73,13 @@ type topic struct {
 	options string
 }
 
-func (kafkaSuite) Run(b *bench) error {
-	fmt.Printf("%s events, %s keys, %d partitions, %d cores, median of %d rounds\n\n| job | Lookback | peer | its figure | ratio |\n|---|--:|---|--:|--:|\n",
-		humanize.Comma(int64(b.Events)), humanize.Comma(int64(b.Keys)), kafkaPartitions, runtime.NumCPU(), b.Rounds)
-	for _, format := range recordFormats {
+func (s kafkaSuite) Run(b *bench) error {
+	b.startTable()
+	formats := recordFormats
+	if s.JSONOnly {
+		formats = formats[:1]
+	}
+	for _, format := range formats {
 		if job := "load from Kafka, " + format.name + ", events/s"; b.wants(job) {
 			if err := b.withTopic(format, func(t *topic) error { return t.measureLoad(job) }); err != nil {
 				return err
@@ -200,7 +204,7 @@ func (t *topic) measureLoad(job string) error {
 		return rate, err
 	}, peers...)
 	if err == nil {
-		fmt.Printf("| peak anonymous memory, %s | %s | | | |\n", t.format.name, humanize.IBytes(uint64(peak)))
+		printAlone("peak anonymous memory, "+t.format.name, humanize.IBytes(uint64(peak)))
 	}
 	return err
 }
@@ -222,7 +226,7 @@ func (t *topic) measureDelay() error {
 		}
 		if slices.Sort(delays); err == nil {
 			for _, percentile := range []int{50, 99} {
-				fmt.Printf("| delay from produce to visible, p%d | %s | | | |\n", percentile, delays[len(delays)*percentile/100].Round(10*time.Microsecond))
+				printAlone(fmt.Sprint("delay from produce to visible, p", percentile), delays[len(delays)*percentile/100].Round(10*time.Microsecond).String())
 			}
 		}
 		return err

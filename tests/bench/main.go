@@ -1,13 +1,5 @@
-// Command bench measures Lookback beside its peers, through psql and pgbench, after checking that their answers agree.
-//
-//	go run ./tests/bench            the standard workload
-//	go run ./tests/bench shapes     every aggregate and window shape, on small and large keys
-//	go run ./tests/bench growth     the cost of an event as the data and the views change
-//	go run ./tests/bench files      export and load in each file format
-//	go run ./tests/bench training   the standard training set
-//	go run ./tests/bench kafka      a Kafka source in each format, and its delay
-//	go run ./tests/bench sink       changes out through SUBSCRIBE and a Kafka sink
-//	go run ./tests/bench postgres-source   the snapshot and the replication of a PostgreSQL table
+// Command bench measures Lookback beside its peers, through real clients, after checking that their answers agree.
+// It installs the peers from conda-forge. With no arguments it runs every job that has a target; --help lists the other suites.
 package main
 
 import (
@@ -27,6 +19,7 @@ type settings struct {
 	Keys    int           `default:"200000" help:"Distinct keys."`
 	Round   time.Duration `default:"3s" help:"Length of one timed round."`
 	Rounds  int           `default:"3" help:"Rounds of each measurement. The median is reported, with the spread."`
+	Short   bool          `help:"A quick look: a tenth of the events and keys, one round of a second, and no Flink."`
 	Only    string        `help:"Run only the jobs whose names contain this."`
 	NoPeers bool          `help:"Measure Lookback alone, and check nothing."`
 	Profile string        `type:"path" placeholder:"DIR" help:"Write a CPU profile of the server for each job."`
@@ -34,7 +27,8 @@ type settings struct {
 
 type commands struct {
 	Settings       settings            `embed:""`
-	Standard       standardSuite       `cmd:"" default:"1" help:"Load, lookups, inserts and disk, beside PostgreSQL."`
+	Targets        targetsSuite        `cmd:"" default:"withargs" help:"Every job that has a target: standard, training, Kafka with JSON, and growth."`
+	Standard       standardSuite       `cmd:"" help:"Load, lookups, inserts and disk, beside PostgreSQL."`
 	Shapes         shapesSuite         `cmd:"" help:"Load, lookup and scan for each aggregate and window shape."`
 	Files          filesSuite          `cmd:"" help:"Export and load in each file format, beside psql."`
 	Growth         growthSuite         `cmd:"" help:"The cost of an event as the data and the views change."`
@@ -52,8 +46,16 @@ func main() {
 	command := kong.Parse(&cli, kong.Name("bench"), kong.BindTo(ctx, (*context.Context)(nil)))
 	dir, err := os.MkdirTemp("", "lookback-bench-")
 	if err == nil {
-		b := &bench{settings: cli.Settings, ctx: ctx, dir: dir}
-		err = command.Run(b)
+		b := &bench{settings: cli.Settings, ctx: ctx, dir: dir, met: map[target]bool{}}
+		if b.Short {
+			b.Events, b.Keys, b.Rounds, b.Round = b.Events/10, b.Keys/10, 1, time.Second
+		}
+		if !b.NoPeers {
+			err = b.installPeers()
+		}
+		if err == nil {
+			err = command.Run(b)
+		}
 		err = errors.Join(err, b.stopAll(), os.RemoveAll(dir))
 	}
 	command.FatalIfErrorf(err)

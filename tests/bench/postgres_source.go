@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"time"
 
@@ -40,8 +39,7 @@ func (postgresSourceSuite) Run(b *bench) (err error) {
 		"CREATE TABLE transactions AS TABLE history", "ALTER TABLE transactions REPLICA IDENTITY FULL", "CREATE PUBLICATION peer FOR TABLE transactions", "VACUUM"); err != nil {
 		return err
 	}
-	fmt.Printf("%s events, %d cores shared with PostgreSQL %d, median of %d rounds\n\n| job | Lookback | peer | its figure | ratio |\n|---|--:|---|--:|--:|\n",
-		humanize.Comma(int64(b.Events)), runtime.NumCPU(), upstream.Major(), b.Rounds)
+	b.startTable()
 	if err := b.compare("snapshot, rows/s", r.snapshot, peer{"psql, `COPY TO` /dev/null", r.copyOut}); err != nil {
 		return err
 	}

@@ -26,6 +26,9 @@ type bench struct {
 	ctx   context.Context
 	dir   string
 	stops []func() error
+	// met has each target that has been measured, and leads each comparison with a peer.
+	met   map[target]bool
+	leads []lead
 }
 
 func (b *bench) stopAll() error {
@@ -33,6 +36,7 @@ func (b *bench) stopAll() error {
 	for _, stop := range slices.Backward(b.stops) {
 		err = errors.Join(err, stop())
 	}
+	b.stops = nil
 	return err
 }
 
@@ -50,6 +54,19 @@ func (b *bench) startLookback() (*lookback, error) {
 		return nil, err
 	}
 	return b.serve(data)
+}
+
+// loadNewServer times a load under some views, with the merges that it makes due, which CHECKPOINT waits for.
+func (b *bench) loadNewServer(job string, w *workload, views ...string) (server *lookback, seconds float64, err error) {
+	if server, err = b.startLookback(); err == nil {
+		_, err = b.psql(server.url, append([]string{streamDefinition}, views...)...)
+	}
+	if err == nil {
+		seconds, err = b.profiled(server, job, func() (float64, error) {
+			return b.seconds(server.url, copyCommand("transactions", w.path), "CHECKPOINT")
+		})
+	}
+	return server, seconds, err
 }
 
 func (b *bench) serve(data string) (*lookback, error) {

@@ -85,16 +85,7 @@ func (shapesSuite) Run(b *bench) error {
 }
 
 func (b *bench) timeShape(w *workload, s shape) error {
-	server, err := b.startLookback()
-	if err != nil {
-		return err
-	}
-	if _, err := b.psql(server.url, append([]string{streamDefinition}, s.definitions...)...); err != nil {
-		return err
-	}
-	load, err := b.profiled(server, s.name+" load", func() (float64, error) {
-		return b.seconds(server.url, copyCommand("transactions", w.path), "CHECKPOINT")
-	})
+	server, load, err := b.loadNewServer(s.name+" load", w, s.definitions...)
 	if err != nil {
 		return err
 	}

@@ -3,11 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"strconv"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/jackc/pgx/v5"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/sr/srfake"
@@ -38,8 +36,7 @@ func (sinkSuite) Run(b *bench) error {
 		return err
 	}
 	defer o.conn.Close(b.ctx)
-	fmt.Printf("%s events, %s keys, %d cores, median of %d rounds\n\n| job | Lookback | peer | its figure | ratio |\n|---|--:|---|--:|--:|\n",
-		humanize.Comma(int64(b.Events)), humanize.Comma(int64(b.Keys)), runtime.NumCPU(), b.Rounds)
+	b.startTable()
 	for _, relation := range []string{"transactions", "user_stats"} {
 		var rows int64
 		err = o.conn.QueryRow(b.ctx, "SELECT count(*) FROM "+relation).Scan(&rows)

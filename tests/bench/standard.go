@@ -1,10 +1,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
-	"runtime"
+	"path/filepath"
 	"strconv"
+	"time"
 
 	"github.com/dustin/go-humanize"
 )
@@ -17,6 +19,8 @@ type standardRun struct {
 	*workload
 	ours           *lookback
 	postgres, idle string
+	// duckBytes is the size of DuckDB's file, once it has been loaded.
+	duckBytes int64
 	// earlierPeak is the peak memory of the servers before ours.
 	earlierPeak int64
 }
@@ -26,87 +30,48 @@ func (standardSuite) Run(b *bench) (err error) {
 	if r.workload, err = b.generate(); err != nil {
 		return err
 	}
-	for _, step := range []func() error{r.startPeers, r.load, r.check, r.measureSize, r.lookups, r.batchLookups, r.inserts} {
+	b.startTable()
+	for _, step := range []func() error{r.startPeers, r.load, r.check, r.measureSize, r.coldLookups, r.lookups, r.manyKeyLookups, r.inserts, r.lookupsUnderLoad} {
 		if err := step(); err != nil {
 			return err
 		}
 	}
-	fmt.Printf("\nLookback's anonymous memory peaked at %s.\n", humanize.IBytes(uint64(max(r.earlierPeak, r.ours.peak.Load()))))
+	printAlone("peak anonymous memory", humanize.IBytes(uint64(max(r.earlierPeak, r.ours.peak.Load()))))
 	return nil
 }
 
 func (r *standardRun) startPeers() error {
-	fmt.Printf("%s events, %s keys, %d cores, median of %d rounds", humanize.Comma(int64(r.Events)), humanize.Comma(int64(r.Keys)), runtime.NumCPU(), r.Rounds)
-	if !r.NoPeers {
-		postgres, err := r.startPostgres()
-		if err != nil {
-			return err
-		}
-		self, err := os.Executable()
-		if err != nil {
-			return err
-		}
-		idle, err := r.startProcess(self, "idle")
-		if err != nil {
-			return err
-		}
-		r.postgres, r.idle = postgres.URL(), idle.url
-		fmt.Printf(", PostgreSQL %d", postgres.Major())
+	if r.NoPeers {
+		return nil
 	}
-	fmt.Print("\n\n| job | Lookback | peer | its figure | ratio |\n|---|--:|---|--:|--:|\n")
-	return nil
-}
-
-// peer is another system's way to do a job.
-type peer struct {
-	name    string
-	measure func() (float64, error)
-}
-
-// compare prints a row for each peer. Higher figures are better.
-func (b *bench) compare(job string, ours func() (float64, error), peers ...peer) error {
-	if b.NoPeers {
-		peers = nil
-	}
-	measurements := []func() (float64, error){ours}
-	for _, p := range peers {
-		measurements = append(measurements, p.measure)
-	}
-	samples, err := b.alternate(measurements...)
+	postgres, err := r.startPostgres()
 	if err != nil {
-		return fmt.Errorf("%s: %w", job, err)
+		return err
 	}
-	format := func(s sample) string {
-		return fmt.Sprintf("%s ±%.0f%%", humanize.Comma(int64(s.median())), 50*s.spread())
+	self, err := os.Executable()
+	if err != nil {
+		return err
 	}
-	if len(peers) == 0 {
-		fmt.Printf("| %s | %s | | | |\n", job, format(samples[0]))
-	}
-	for i, p := range peers {
-		fmt.Printf("| %s | %s | %s | %s | %.2f |\n", job, format(samples[0]), p.name, format(samples[i+1]), samples[0].median()/samples[i+1].median())
-	}
-	return nil
-}
-
-const loadJob = "load by `\\copy`, events/s"
-
-func (r *standardRun) loadUntimed() error {
-	_, err := r.loadLookback()
-	if err == nil && !r.NoPeers {
-		_, err = r.loadPostgres()
+	idle, err := r.startProcess(self, "idle", "--no-peers")
+	if err == nil {
+		r.postgres, r.idle = postgres.URL(), idle.url
 	}
 	return err
 }
 
 func (r *standardRun) load() error {
 	if !r.wants(loadJob) {
-		return r.loadUntimed()
+		_, err := r.loadLookback()
+		if err == nil && !r.NoPeers {
+			_, err = r.loadPostgres()
+		}
+		return err
 	}
 	flink, err := r.flinkPeers()
 	if err != nil {
 		return err
 	}
-	return r.compare(loadJob, r.loadLookback, append(flink, peer{"PostgreSQL, covering index", r.loadPostgres})...)
+	return r.compare(loadJob, r.loadLookback, append(flink, peer{postgresPeer, r.loadPostgres}, peer{"DuckDB from a file, no index or view", r.loadDuckDB})...)
 }
 
 // loadLookback includes the merges that the load makes due, which CHECKPOINT waits for.
@@ -114,18 +79,11 @@ func (r *standardRun) loadLookback() (rate float64, err error) {
 	if r.ours != nil {
 		err = r.ours.remove()
 	}
-	if err == nil {
-		r.ours, err = r.startLookback()
-	}
-	if err == nil {
-		_, err = r.psql(r.ours.url, streamDefinition, viewDefinition)
-	}
 	if err != nil {
 		return 0, err
 	}
-	seconds, err := r.profiled(r.ours, "load", func() (float64, error) {
-		return r.seconds(r.ours.url, copyCommand("transactions", r.path), "CHECKPOINT")
-	})
+	var seconds float64
+	r.ours, seconds, err = r.loadNewServer("load", r.workload, viewDefinition)
 	return float64(r.Events) / seconds, err
 }
 
@@ -144,118 +102,75 @@ func (r *standardRun) loadPostgres() (float64, error) {
 	return float64(r.Events) / seconds, err
 }
 
+func (r *standardRun) loadDuckDB() (float64, error) {
+	database, start := filepath.Join(r.dir, "standard.duckdb"), time.Now()
+	if _, err := r.run("duckdb", "-init", os.DevNull, database, "-c", duckTable("transactions", r.path, eventColumns)); err != nil {
+		return 0, err
+	}
+	seconds := time.Since(start).Seconds()
+	file, err := os.Stat(database)
+	if err == nil {
+		r.duckBytes = file.Size()
+	}
+	return float64(r.Events) / seconds, errors.Join(err, os.Remove(database))
+}
+
 func (r *standardRun) measureSize() error {
 	size, err := r.ours.diskBytes()
 	if err != nil {
 		return err
 	}
 	ours := float64(size) / float64(r.Events)
+	against := func(name string, bytes int64) {
+		theirs := float64(bytes) / float64(r.Events)
+		fmt.Printf("| %s | %.1f | %s | %.1f | %.2f | %s |\n", diskJob, ours, name, theirs, theirs/ours, r.judge(diskJob, "", ours))
+	}
 	if r.NoPeers {
-		fmt.Printf("| disk, bytes/event | %.1f | | | |\n", ours)
+		printAlone(diskJob, fmt.Sprintf("%.1f", ours))
 		return nil
 	}
 	output, err := r.psql(r.postgres, "SELECT pg_total_relation_size('transactions')")
 	if err != nil {
 		return err
 	}
-	theirs, err := strconv.ParseFloat(output, 64)
-	theirs /= float64(r.Events)
-	fmt.Printf("| disk, bytes/event | %.1f | PostgreSQL | %.1f | %.2f |\n", ours, theirs, theirs/ours)
+	postgresBytes, err := strconv.ParseInt(output, 10, 64)
+	if against(postgresPeer, postgresBytes); r.duckBytes > 0 {
+		against(duckPeer, r.duckBytes)
+	}
 	return err
 }
 
-// compareTraffic runs one kind of pgbench traffic on Lookback and on each rival, which differ in URL and script.
-func (r *standardRun) compareTraffic(job string, ours traffic, rivals ...rival) error {
+// serving is a peer that takes pgbench's traffic at a URL.
+func (r *standardRun) serving(name, url string, t traffic) peer {
+	t.url = url
+	return peer{name, func() (float64, error) { return r.rate(t) }}
+}
+
+func (r *standardRun) compareTraffic(job string, ours traffic, peers ...peer) error {
+	return r.compareWarm(job, func() (float64, error) { return r.rate(ours) }, peers...)
+}
+
+// compareWarm gives every server one untimed round first, since the load leaves their caches in unlike states.
+func (r *standardRun) compareWarm(job string, ours func() (float64, error), peers ...peer) error {
 	if !r.wants(job) {
 		return nil
 	}
-	var peers []peer
-	for _, other := range rivals {
-		peers = append(peers, peer{other.name, func() (float64, error) { return r.rate(other.version(ours)) }})
+	_, err := ours()
+	for _, p := range peers {
+		if err == nil && !r.NoPeers {
+			_, err = p.measure()
+		}
 	}
-	ours.url = r.ours.url
-	if err := r.warmUp(ours, rivals); err != nil {
+	if err != nil {
 		return err
 	}
-	return r.compare(job, func() (float64, error) {
-		return r.profiled(r.ours, job, func() (float64, error) { return r.rate(ours) })
-	}, peers...)
-}
-
-// warmUp gives every server one untimed round, since the load leaves their caches in unlike states.
-func (r *standardRun) warmUp(ours traffic, rivals []rival) error {
-	_, err := r.rate(ours)
-	for _, other := range rivals {
-		if err == nil && !r.NoPeers {
-			_, err = r.rate(other.version(ours))
-		}
-	}
-	return err
-}
-
-type rival struct{ name, url, script string }
-
-func (r rival) version(t traffic) traffic {
-	t.url, t.script = r.url, r.script
-	return t
-}
-
-func (r *standardRun) lookups() error {
-	const byKey, clients = "user_id = 'u' || :k", 8
-	live := r.drawKey() + "SELECT * FROM user_stats WHERE " + byKey
-	past := r.drawKey() + r.drawTime() + "SELECT * FROM user_stats AS OF TIMESTAMP to_timestamp(:t) WHERE " + byKey
-	precomputed := rival{"PostgreSQL, precomputed row", r.postgres, live}
-	idle := rival{"a server that does nothing", r.idle, live}
-	computing := func(draws, at string) rival {
-		return rival{"PostgreSQL, computing it", r.postgres, draws + "SELECT " + postgresFeatures(at) + " AND " + byKey}
-	}
-	err := r.coldLookups(traffic{script: live, clients: clients})
-	if err == nil {
-		err = r.compareTraffic("live lookups/s, prepared", traffic{script: live, clients: clients}, precomputed, computing(r.drawKey(), "now()"), idle)
-	}
-	if err == nil {
-		err = r.compareTraffic("live lookups/s, simple protocol", traffic{script: live, clients: clients, simple: true}, precomputed, idle)
-	}
-	if err == nil {
-		idle.script = past
-		err = r.compareTraffic("`AS OF` lookups/s, prepared", traffic{script: past, clients: clients},
-			computing(r.drawKey()+r.drawTime(), "to_timestamp(:t)"), idle)
-	}
-	return err
-}
-
-// coldLookups restarts the server before each round. The kernel still has its files cached.
-func (r *standardRun) coldLookups(live traffic) error {
-	const job = "live lookups/s, prepared, just after a restart"
-	if !r.wants(job) {
-		return nil
-	}
-	return r.compare(job, func() (float64, error) {
-		stopped := r.ours
-		if err := stopped.stop(); err != nil {
-			return 0, err
-		}
-		restarted, err := r.serve(stopped.data)
-		if err != nil {
-			return 0, err
-		}
-		r.ours, r.earlierPeak, live.url = restarted, max(r.earlierPeak, stopped.peak.Load()), restarted.url
-		return r.rate(live)
-	})
-}
-
-// batchLookups reads a thousand neighbouring keys, from a random first one.
-func (r *standardRun) batchLookups() error {
-	script := fmt.Sprintf("\\set k random(0, %d)\n", max(0, r.keys-1000)) +
-		"SELECT * FROM user_stats WHERE user_id = ANY (ARRAY(SELECT 'u' || (:k + i) FROM generate_series(0, 999) i))"
-	return r.compareTraffic("lookups of 1,000 keys/s", traffic{script: script, clients: 4}, rival{"PostgreSQL, precomputed rows", r.postgres, script})
+	return r.compare(job, func() (float64, error) { return r.profiled(r.ours, job, ours) }, peers...)
 }
 
 func (r *standardRun) inserts() error {
-	script := r.drawKey() + "INSERT INTO transactions VALUES ('u' || :k, now(), 12.34, 'm1')"
 	for _, clients := range []int{1, 16, 64} {
-		job := fmt.Sprintf("one-row inserts/s, %d connection(s)", clients)
-		if err := r.compareTraffic(job, traffic{script: script, clients: clients}, rival{"PostgreSQL", r.postgres, script}); err != nil {
+		t := traffic{url: r.ours.url, script: r.drawKey() + "INSERT INTO transactions VALUES ('u' || :k, now(), 12.34, 'm1')", clients: clients}
+		if err := r.compareTraffic(insertJob(clients), t, r.serving(postgresPeer, r.postgres, t)); err != nil {
 			return err
 		}
 	}

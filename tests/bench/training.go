@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -15,9 +14,8 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-type trainingSuite struct {
-	Labels int `default:"2000000" help:"Labels to join."`
-}
+// trainingSuite joins one label for every five events.
+type trainingSuite struct{}
 
 // checksum reduces a training set to figures that do not depend on the order of its rows.
 const checksum = `count(*), sum(label), count(avg_7d), count(stddev_30d), sum(count_1h), sum(sum_24h), sum(avg_7d), sum(min_7d),
@@ -52,26 +50,19 @@ type trainingRun struct {
 	answer string
 }
 
-func (s trainingSuite) Run(b *bench) (err error) {
-	r := &trainingRun{bench: b, labels: s.Labels, labelsPath: filepath.Join(b.dir, "labels.csv")}
+func (trainingSuite) Run(b *bench) (err error) {
+	r := &trainingRun{bench: b, labels: b.Events / 5, labelsPath: filepath.Join(b.dir, "labels.csv")}
 	if r.workload, err = b.generate(); err != nil {
 		return err
 	}
 	if err := r.load(); err != nil {
 		return err
 	}
-	peers := []peer{{"DuckDB", r.checked(r.runDuckDB)}}
-	if _, err := r.run("python3", "-c", "import polars"); err == nil {
-		peers = append(peers, peer{"Polars, tuned", r.checked(r.runPolars)})
-	} else if !b.NoPeers {
-		fmt.Println("Polars is left out: python3 cannot import it.")
-	}
-	fmt.Printf("%s labels, %s events, %s keys, %d cores, median of %d rounds\n\n| job | Lookback | peer | its figure | ratio |\n|---|--:|---|--:|--:|\n",
-		humanize.Comma(int64(s.Labels)), humanize.Comma(int64(b.Events)), humanize.Comma(int64(b.Keys)), runtime.NumCPU(), b.Rounds)
-	err = b.compare("training set of 8 features, labels/s", func() (float64, error) {
+	b.startTable()
+	err = b.compare(trainingJob, func() (float64, error) {
 		return b.profiled(r.ours, "training", r.checked(r.runLookback))
-	}, peers...)
-	fmt.Printf("\nLookback's anonymous memory peaked at %s.\n", humanize.IBytes(uint64(r.ours.peak.Load())))
+	}, peer{duckPeer, r.checked(r.runDuckDB)}, peer{polarsPeer, r.checked(r.runPolars)})
+	printAlone("peak anonymous memory", humanize.IBytes(uint64(r.ours.peak.Load())))
 	return err
 }
 
@@ -108,12 +99,17 @@ func (r *trainingRun) runLookback() (string, float64, error) {
 	return answer, time.Since(start).Seconds(), err
 }
 
+const eventColumns = "amount: 'double', merchant: 'text'"
+
+// duckTable reads a file that has a key, a time and then more columns.
+func duckTable(name, path, more string) string {
+	return fmt.Sprintf("CREATE TABLE %s AS FROM read_csv('%s', header = false, columns = {user_id: 'text', ts: 'timestamp', %s})", name, path, more)
+}
+
 // runDuckDB times the query alone, over tables in memory.
 func (r *trainingRun) runDuckDB() (string, float64, error) {
-	const read = "CREATE TABLE %s AS FROM read_csv('%s', header = false, columns = {user_id: 'text', ts: 'timestamp', %s})"
 	return answerAndTime(r.run("duckdb", "-list", "-noheader", "-init", os.DevNull, "-bail",
-		"-c", fmt.Sprintf(read, "events", r.path, "amount: 'double', merchant: 'text'"),
-		"-c", fmt.Sprintf(read, "labels", r.labelsPath, "label: 'integer'"), "-c", ".timer on", "-c", duckQuery))
+		"-c", duckTable("events", r.path, eventColumns), "-c", duckTable("labels", r.labelsPath, "label: 'integer'"), "-c", ".timer on", "-c", duckQuery))
 }
 
 func (r *trainingRun) runPolars() (string, float64, error) {
