@@ -34,19 +34,17 @@ type manifest struct {
 // writeManifest lists the checkpointed runs of the current snapshot. The caller holds manifestLock.
 func (s *Store) writeManifest() error {
 	m := &s.manifest
-	data := m.append(fmt.Appendf(nil, manifestTitle, formatVersion))
-	data = codec.AppendBytes(binary.AppendUvarint(data, m.segment), m.schema)
+	var entries []byte
 	var listed []*run
 	s.editing.Lock()
 	for _, line := range s.Latest().timelines {
 		for _, r := range choose(line.runs, func(r *run) bool { return r.checkpointed }) {
-			data = appendRunReference(binary.AppendVarint(data, r.commit), line.id, r)
+			entries = appendManifestEntry(entries, line.id, r)
 			listed = append(listed, r)
 		}
 	}
 	s.editing.Unlock()
-	data = binary.LittleEndian.AppendUint32(data, disk.Checksum(data))
-	if err := disk.ReplaceFile(filepath.Join(s.dir, manifestName), data); err != nil {
+	if err := disk.ReplaceFile(filepath.Join(s.dir, manifestName), m.encode(entries)); err != nil {
 		// Either version may be the one on disk.
 		m.runs = append(m.runs, listed...)
 		return disk.Failure("write the manifest", err)
@@ -56,7 +54,7 @@ func (s *Store) writeManifest() error {
 }
 
 // readManifest loads s.manifest and returns the runs that it lists. In an empty folder it starts a store.
-func (s *Store) readManifest() ([]runReference, error) {
+func (s *Store) readManifest() (references []runReference, err error) {
 	path := filepath.Join(s.dir, manifestName)
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -64,16 +62,35 @@ func (s *Store) readManifest() ([]runReference, error) {
 	} else if err != nil {
 		return nil, disk.Failure("read the manifest", err)
 	}
+	return s.manifest.decode(path, data)
+}
+
+// encode returns the file, given the entry of each run.
+func (m *manifest) encode(runs []byte) []byte {
+	data := m.append(fmt.Appendf(nil, manifestTitle, formatVersion))
+	data = append(codec.AppendBytes(binary.AppendUvarint(data, m.segment), m.schema), runs...)
+	return binary.LittleEndian.AppendUint32(data, disk.Checksum(data))
+}
+
+func appendManifestEntry(dst []byte, id TimelineID, r *run) []byte {
+	return appendRunReference(binary.AppendVarint(dst, r.commit), id, r)
+}
+
+func errNewerFormat(path string, version int) error {
+	return fmt.Errorf("%s has format %d, and this program reads up to format %d: upgrade Lookback", path, version, formatVersion)
+}
+
+func (m *manifest) decode(path string, data []byte) ([]runReference, error) {
 	var version int
 	if _, err := fmt.Sscanf(string(data), manifestTitle, &version); err == nil && version > formatVersion {
-		return nil, fmt.Errorf("%s has format %d, and this program reads up to format %d: upgrade Lookback", s.dir, version, formatVersion)
+		return nil, errNewerFormat(path, version)
 	}
 	start, end := bytes.IndexByte(data, '\n')+1, len(data)-4
 	if version != formatVersion || end < start || binary.LittleEndian.Uint32(data[end:]) != disk.Checksum(data[:end]) {
 		return nil, disk.Corrupt("%s is damaged, or is not Lookback's", path)
 	}
 	reader := codec.NewReader(data[start:end])
-	s.manifest = manifest{recordHeader: readRecordHeader(&reader), segment: reader.Uint(), schema: reader.Bytes()}
+	*m = manifest{recordHeader: readRecordHeader(&reader), segment: reader.Uint(), schema: reader.Bytes()}
 	var references []runReference
 	for reader.More() {
 		references = append(references, readRunReference(&reader, reader.Int()))

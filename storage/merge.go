@@ -106,6 +106,9 @@ func (s *Store) tidy(ctx context.Context, thorough bool) error {
 	for again := true; again; {
 		again = false
 		for _, id := range s.Latest().timelineIDs() {
+			if !thorough && s.Latest().damaged(id) {
+				continue
+			}
 			merged, err := s.mergeTimeline(ctx, id, thorough)
 			if err == nil && !merged {
 				err = s.BuildTiles(ctx, id, s.Latest().spec(id), new(atomic.Int64))

@@ -127,7 +127,7 @@ func (p *Page) column(i int) (*types.Vector, error) {
 	case p.narrow == nil && p.columns[i].ready.Load():
 		return &p.columns[i].vector, nil
 	case p.narrow == nil:
-		return p.decodeColumn(&p.columns[i])
+		return p.decodeColumn(i)
 	case i < len(p.narrow.columns):
 		return p.narrow.column(i)
 	}
@@ -161,12 +161,16 @@ func (p *Page) identities() (ids identities, err error) {
 	return ids, err
 }
 
-func (p *Page) decodeColumn(c *pageColumn) (*types.Vector, error) {
+func (p *Page) decodeColumn(i int) (*types.Vector, error) {
+	c := &p.columns[i]
 	p.decoding.Lock()
 	defer p.decoding.Unlock()
 	if !c.ready.Load() {
 		reader := codec.NewReader(c.encoded)
 		vector := reader.Vector(int(p.starts[len(p.starts)-1]))
+		if i < systemColumns && vector.Ints == nil {
+			reader.Fail()
+		}
 		if err := reader.Err(); err != nil {
 			return nil, disk.Corrupt("could not read a column of a page: %v", err)
 		}
@@ -263,7 +267,7 @@ func decodePage(data []byte) (*Page, error) {
 	reader := codec.NewReader(data)
 	counts := make([]int64, reader.Count(pageRows))
 	reader.Ints(counts)
-	p := &Page{keys: reader.Vector(len(counts)), starts: make([]int32, len(counts)+1)}
+	p := &Page{keys: reader.ByteStrings(len(counts)), starts: make([]int32, len(counts)+1)}
 	for i, count := range counts {
 		if count < 1 || count > pageRows-int64(p.starts[i]) {
 			reader.Fail()
@@ -275,10 +279,23 @@ func decodePage(data []byte) (*Page, error) {
 		p.columns[i].encoded = reader.Bytes()
 		p.columns[i].ready.Store(len(p.columns[i].encoded) == 0)
 	}
-	if reader.Err() != nil || len(p.columns) < systemColumns || len(p.keys.Spans) != len(counts) {
-		return nil, disk.Corrupt("could not read a page: %v", codec.ErrMalformed)
+	if reader.Err() != nil || len(counts) == 0 || len(p.columns) < systemColumns ||
+		p.columns[timeColumn].ready.Load() || p.columns[arrivalColumn].ready.Load() {
+		return nil, codec.ErrMalformed
 	}
 	var err error
 	p.times, err = p.ints(timeColumn)
 	return p, err
+}
+
+// decodeAll decodes every column.
+func (p *Page) decodeAll() error {
+	for i := range p.columns {
+		if v, err := p.column(i); err != nil {
+			return err
+		} else if i >= systemColumns && v.Len() != p.Len() {
+			return codec.ErrMalformed
+		}
+	}
+	return nil
 }

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"path/filepath"
 
 	"github.com/lookbackdb/lookback/storage/blob"
 	"github.com/lookbackdb/lookback/storage/codec"
@@ -16,9 +15,10 @@ type replay struct {
 	schema []byte
 	stored []runReference
 	// logged gathers each timeline's logged rows, to be sorted once.
-	logged map[TimelineID][]*loggedRows
-	bytes  int
-	rows   Rows
+	logged     map[TimelineID][]*loggedRows
+	bytes      int
+	loggedRows int64
+	rows       Rows
 }
 
 type loggedRows struct {
@@ -39,24 +39,27 @@ func (s *Store) recover(loadSchema func([]byte) (Schema, error)) error {
 	if s.log, err = commitlog.Open(s.logDir(), s.manifest.segment, r.apply); err != nil {
 		return err
 	}
-	if s.blobs, err = blob.Open(filepath.Join(s.dir, "pages"), s.logger, s.mergeWork.raise); err != nil {
-		return err
-	}
 	snapshot := &Snapshot{Commit: r.commit, changes: &s.changes}
 	if snapshot.Schema, err = loadSchema(r.schema); err != nil {
 		return err
 	}
+	if err := survey(s.dir, snapshot.Schema, r.stored); err != nil {
+		return err
+	}
+	if s.blobs, err = blob.Open(pagesDir(s.dir), s.logger, s.mergeWork.raise); err != nil {
+		return err
+	}
 	for i, reference := range r.stored {
 		// The pages of a dropped timeline may be gone already.
-		if snapshot.Schema.Timeline(reference.timeline.owner()) == nil {
+		spec := snapshot.Schema.Timeline(reference.timeline.owner())
+		if spec == nil {
 			continue
 		}
-		bundle, err := s.blobs.Claim(reference.bundle, reference.size)
-		if err != nil {
-			return err
+		stored := &run{commit: reference.commit, cache: &s.cache, owner: owner{s, spec.ID, spec.Owner}}
+		if stored.bundle, err = s.blobs.Claim(reference.bundle, reference.size); err != nil {
+			return stored.damage([]byte{indexBlob}, err)
 		}
-		stored, err := openRun(bundle, reference.commit, &s.cache)
-		if err != nil {
+		if err := stored.open(stored.bundle); err != nil {
 			return err
 		}
 		if stored.checkpointed = i < len(listed); stored.checkpointed {
@@ -111,10 +114,8 @@ func (r *replay) addPage(id TimelineID, encoded []byte) error {
 	if err != nil {
 		return err
 	}
-	for i := range p.columns {
-		if _, err := p.column(i); err != nil {
-			return err
-		}
+	if err := p.decodeAll(); err != nil {
+		return err
 	}
 	if err := r.rows.setChunk(p.whole(new(Chunk)), AllColumns(len(p.columns)-systemColumns)); err != nil {
 		return err
@@ -124,6 +125,7 @@ func (r *replay) addPage(id TimelineID, encoded []byte) error {
 	for row := range p.Len() {
 		r.rows.Commits = append(r.rows.Commits, history.commit(row))
 	}
+	r.loggedRows += int64(p.Len())
 	buffers := r.logged[id]
 	if len(buffers) == 0 || !buffers[len(buffers)-1].fits(&r.rows) {
 		buffers = append(buffers, &loggedRows{firstCommit: r.commit})

@@ -9,7 +9,6 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage/blob"
 	"github.com/lookbackdb/lookback/storage/codec"
-	"github.com/lookbackdb/lookback/storage/disk"
 )
 
 // The first byte of a blob's name says what it holds.
@@ -33,6 +32,9 @@ type run struct {
 
 	bundle *blob.Bundle
 	cache  *cache
+	owner  owner
+	// damaged says that a read has failed, so that background work leaves the timeline alone.
+	damaged atomic.Bool
 	// residentBytes is the memory that a resident run holds.
 	residentBytes int
 	// newestKept, in a private run, is the latest commit that any row brought with it.
@@ -84,11 +86,21 @@ func (r *run) peekPage(i int) (*Page, error) {
 	if p := r.pages[i].Load(); p != nil {
 		return p, nil
 	}
-	data, err := r.bundle.Get(pageName(i))
-	if err != nil {
-		return nil, err
+	return r.readPage(r.bundle, i)
+}
+
+func (r *run) readPage(from blobSource, i int) (p *Page, err error) {
+	data, err := from.Get(pageName(i))
+	if err == nil {
+		p, err = decodePage(data)
 	}
-	return decodePage(data)
+	if err == nil && (int64(p.Len()) != r.starts[i+1]-r.starts[i] || len(p.columns) != r.columns) {
+		err = codec.ErrMalformed
+	}
+	if err != nil {
+		return nil, r.damage(pageName(i), err)
+	}
+	return p, nil
 }
 
 // pageOfRow returns which of pages first to last holds a row.
@@ -151,28 +163,46 @@ func (x *runIndex) encode(e *codec.Encoder) []byte {
 	return dst
 }
 
-// openRun reads the index and the tile indexes of a stored run.
-func openRun(bundle *blob.Bundle, commit int64, c *cache) (*run, error) {
-	data, err := bundle.Get([]byte{indexBlob})
-	if err != nil {
-		return nil, err
+// blobSource is a bundle, or an inspection of one.
+type blobSource interface {
+	Get(name []byte) ([]byte, error)
+	Names(prefix []byte) ([][]byte, error)
+}
+
+// open reads the index and the tile indexes of a stored run.
+func (r *run) open(from blobSource) error {
+	data, err := from.Get([]byte{indexBlob})
+	if err == nil {
+		err = r.decode(data)
 	}
+	if err != nil {
+		return r.damage([]byte{indexBlob}, err)
+	}
+	r.pages = make([]atomic.Pointer[Page], len(r.firstTimes))
+	return r.openTiles(from)
+}
+
+func (x *runIndex) decode(data []byte) error {
 	reader := codec.NewReader(data)
 	var header [7]int64
 	reader.Ints(header[:])
+	if header[0] < 1 || header[0] > int64(codec.MostInts(reader.Len())) || header[4] < systemColumns {
+		return codec.ErrMalformed
+	}
 	pages := int(header[0])
-	r := &run{commit: commit, bundle: bundle, cache: c, pages: make([]atomic.Pointer[Page], pages)}
-	r.earliest, r.latest, r.present, r.columns = header[1], header[2], header[3], int(header[4])
-	r.removed, r.firstCommit = header[5], header[6]
-	r.starts, r.firstTimes = make([]int64, pages+1), make([]int64, pages)
-	reader.Ints(r.starts)
-	reader.Ints(r.firstTimes)
+	x.earliest, x.latest, x.present, x.columns = header[1], header[2], header[3], int(header[4])
+	x.removed, x.firstCommit = header[5], header[6]
+	x.starts, x.firstTimes, x.firstKeys.Type = make([]int64, pages+1), make([]int64, pages), types.Bytea
+	reader.Ints(x.starts)
+	reader.Ints(x.firstTimes)
+	for i, end := range x.starts[1:] {
+		if rows := end - x.starts[i]; rows < 1 || rows > pageRows || x.starts[0] != 0 {
+			reader.Fail()
+		}
+	}
 	for lo := 0; lo < pages && reader.Err() == nil; lo += pageRows {
-		keys := reader.Vector(min(pageRows, pages-lo))
-		r.firstKeys.AppendRange(&keys, 0, keys.Len())
+		keys := reader.ByteStrings(min(pageRows, pages-lo))
+		x.firstKeys.AppendRange(&keys, 0, keys.Len())
 	}
-	if err := reader.Err(); err != nil {
-		return nil, disk.Corrupt("could not read the index of run %d: %v", bundle.ID(), err)
-	}
-	return r, r.openTiles()
+	return reader.Err()
 }

@@ -36,7 +36,7 @@ func newRunWriter(r *run, sets []*TileSet, fillers []Filler) *runWriter {
 
 // writeRun makes a resident run or, given a bundle, a stored and synced one. It returns nil if there are no rows.
 func (s *Store) writeRun(ctx context.Context, source pageSource, commits commitRange, spec *Spec, bundle *blob.Bundle) (*run, error) {
-	r := &run{commit: commits.last, runIndex: runIndex{firstCommit: commits.first}, bundle: bundle, cache: &s.cache}
+	r := &run{commit: commits.last, runIndex: runIndex{firstCommit: commits.first}, bundle: bundle, cache: &s.cache, owner: owner{s, spec.ID, spec.Owner}}
 	w, future := newRunWriter(r, spec.TileSets, spec.Fillers), s.Horizon()
 	each := eachNewPage
 	if r.stored() {

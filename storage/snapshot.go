@@ -28,6 +28,9 @@ type Schema interface {
 
 // Spec is what storage needs to know of a timeline.
 type Spec struct {
+	ID TimelineID
+	// Owner says whose rows these are, for messages: `stream "clicks"`.
+	Owner    string
 	TileSets []*TileSet
 	// Fillers is empty, or has an entry for each column. Only those of columns added later are used.
 	Fillers []Filler
@@ -46,7 +49,7 @@ var unusedSpec Spec
 func specOf(schema Schema, id TimelineID) *Spec {
 	spec := cmp.Or(schema.Timeline(id.owner()), &unusedSpec)
 	if id != id.owner() {
-		return &Spec{Fillers: spec.Fillers, Floor: spec.Floor, DropsOld: spec.DropsOld}
+		return &Spec{ID: spec.ID, Owner: spec.Owner, Fillers: spec.Fillers, Floor: spec.Floor, DropsOld: spec.DropsOld}
 	}
 	return spec
 }

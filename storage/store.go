@@ -111,10 +111,8 @@ func Open(options Options) (*Store, error) {
 		return nil, fmt.Errorf("create the data folder: %w", err)
 	}
 	var err error
-	if s.dirLock, err = disk.LockDir(s.dir); errors.Is(err, disk.ErrLocked) {
-		return nil, fmt.Errorf("another server is using the data folder %s", s.dir)
-	} else if err != nil {
-		return nil, fmt.Errorf("lock the data folder: %w", err)
+	if s.dirLock, err = lockStore(s.dir); err != nil {
+		return nil, err
 	}
 	if err := s.recover(options.LoadSchema); err != nil {
 		return nil, errors.Join(err, s.closeFiles())
@@ -126,7 +124,21 @@ func Open(options Options) (*Store, error) {
 	return s, nil
 }
 
-func (s *Store) logDir() string { return filepath.Join(s.dir, "log") }
+func lockStore(dir string) (*os.File, error) {
+	lock, err := disk.LockDir(dir)
+	if errors.Is(err, disk.ErrLocked) {
+		return nil, fmt.Errorf("another server is using the data folder %s", dir)
+	} else if err != nil {
+		return nil, fmt.Errorf("lock the data folder: %w", err)
+	}
+	return lock, nil
+}
+
+const logFolder = "log"
+
+func (s *Store) logDir() string { return filepath.Join(s.dir, logFolder) }
+
+func pagesDir(dir string) string { return filepath.Join(dir, "pages") }
 
 // Read returns the latest snapshot and the server's time, in microseconds. It never waits for a write.
 func (s *Store) Read() (snapshot *Snapshot, now int64) { return s.clock.read() }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage/codec"
-	"github.com/lookbackdb/lookback/storage/disk"
 )
 
 // A tile is an aggregate's state over an aligned stretch of a run's rows that all have one
@@ -128,7 +127,7 @@ func (r *run) tile(tiles *runTiles, level int, row, knownAt int64) ([]byte, erro
 		block.touch()
 	} else {
 		var err error
-		if block, err = r.readTileBlock(tileBlockName(tiles.name, level, number/blockTiles)); err != nil {
+		if block, err = r.readTileBlock(r.bundle, tileBlockName(tiles.name, level, number/blockTiles)); err != nil {
 			return nil, err
 		}
 		admit(r.cache, &slot.block, block, &block.cacheEntry, block.size())
@@ -147,15 +146,21 @@ func (b *tileBlock) encode(dst []byte, e *codec.Encoder) []byte {
 	return dst
 }
 
-func (r *run) readTileBlock(name []byte) (*tileBlock, error) {
-	data, err := r.bundle.Get(name)
-	if err != nil {
-		return nil, err
+func (b *tileBlock) decode(data []byte) error {
+	reader := codec.NewReader(data)
+	reader.Ints(b.commits[:])
+	b.tiles = reader.ByteStrings(blockTiles)
+	return reader.Err()
+}
+
+func (r *run) readTileBlock(from blobSource, name []byte) (*tileBlock, error) {
+	block := new(tileBlock)
+	data, err := from.Get(name)
+	if err == nil {
+		err = block.decode(data)
 	}
-	reader, block := codec.NewReader(data), new(tileBlock)
-	reader.Ints(block.commits[:])
-	if block.tiles = reader.Vector(blockTiles); reader.Err() != nil {
-		return nil, disk.Corrupt("could not read tiles of run %d: %v", r.bundle.ID(), reader.Err())
+	if err != nil {
+		return nil, r.damage(name, err)
 	}
 	return block, nil
 }
@@ -175,27 +180,35 @@ func (t *runTiles) encodeIndex() []byte {
 	return dst
 }
 
-func (r *run) openTiles() error {
-	names, err := r.bundle.Names([]byte{tileIndexBlob})
+func (t *runTiles) decodeIndex(data []byte) error {
+	reader := codec.NewReader(data)
+	for level := range t.levels {
+		exists := make([]int64, reader.Count(codec.MostInts(reader.Len())))
+		reader.Ints(exists)
+		t.levels[level] = make([]tileSlot, len(exists))
+		for i := range exists {
+			t.levels[level][i].exists = exists[i] != 0
+		}
+	}
+	return reader.Err()
+}
+
+func tileIndexName(name TileName) []byte { return append([]byte{tileIndexBlob}, name[:]...) }
+
+func (r *run) openTiles(from blobSource) error {
+	names, err := from.Names([]byte{tileIndexBlob})
 	if err != nil {
-		return err
+		return r.damage([]byte{tileIndexBlob}, err)
 	}
 	for _, name := range names {
-		data, err := r.bundle.Get(name)
+		tiles := new(runTiles)
+		copy(tiles.name[:], name[1:])
+		data, err := from.Get(name)
+		if err == nil {
+			err = tiles.decodeIndex(data)
+		}
 		if err != nil {
-			return err
-		}
-		reader, tiles := codec.NewReader(data), &runTiles{name: TileName(name[1:])}
-		for level := range tiles.levels {
-			exists := make([]int64, reader.Count(int(r.rows())))
-			reader.Ints(exists)
-			tiles.levels[level] = make([]tileSlot, len(exists))
-			for i := range exists {
-				tiles.levels[level][i].exists = exists[i] != 0
-			}
-		}
-		if err := reader.Err(); err != nil {
-			return disk.Corrupt("could not read the tile index of run %d: %v", r.bundle.ID(), err)
+			return r.damage(name, err)
 		}
 		r.setTiles(tiles.name, tiles)
 	}

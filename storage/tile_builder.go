@@ -191,5 +191,5 @@ func (b *tileBuilder) finish() error {
 	if b.tiles != nil {
 		index = b.tiles
 	}
-	return b.writer.blobs.Put(append([]byte{tileIndexBlob}, b.set.Name[:]...), index.encodeIndex())
+	return b.writer.blobs.Put(tileIndexName(b.set.Name), index.encodeIndex())
 }

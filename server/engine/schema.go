@@ -44,10 +44,10 @@ func newSchema(c *catalog.Catalog, plans map[catalog.ID]*plan.View) (s *schema, 
 	s.graph.Floors = map[catalog.ID]int64{}
 	for _, relation := range c.Relations() {
 		if view := plans[relation.ID]; view != nil {
-			s.plans[relation.ID], err = view, s.addView(relation.Name, view)
+			s.plans[relation.ID], err = view, s.addView(relation, view)
 		} else if relation.Timeline != 0 {
 			s.limitsLateness = s.limitsLateness || relation.Options.MaxLateness != nil
-			s.addTimeline(relation.Timeline, plan.StreamLineage(relation.ID)).Fillers, err = fillersOf(relation)
+			s.addTimeline(relation, relation.Timeline, plan.StreamLineage(relation.ID)).Fillers, err = fillersOf(relation)
 		}
 		if err != nil {
 			return nil, err
@@ -57,9 +57,9 @@ func newSchema(c *catalog.Catalog, plans map[catalog.ID]*plan.View) (s *schema, 
 	return s, err
 }
 
-func (s *schema) addTimeline(id catalog.ID, lineage plan.Lineage) *storage.Spec {
+func (s *schema) addTimeline(owner *catalog.Relation, id catalog.ID, lineage plan.Lineage) *storage.Spec {
 	if s.specs[id] == nil {
-		s.specs[id] = new(storage.Spec)
+		s.specs[id] = &storage.Spec{ID: storage.TimelineID(id), Owner: fmt.Sprintf("%s %q", owner.Kind, owner.Name)}
 		if floor := lineage.History(s.catalog).Floor; floor != math.MinInt64 {
 			s.specs[id].Floor, s.specs[id].DropsOld, s.graph.Floors[id] = floor, true, floor
 		}
@@ -67,20 +67,20 @@ func (s *schema) addTimeline(id catalog.ID, lineage plan.Lineage) *storage.Spec 
 	return s.specs[id]
 }
 
-func (s *schema) addView(name string, view *plan.View) (err error) {
+func (s *schema) addView(relation *catalog.Relation, view *plan.View) (err error) {
 	if view.Timeline == 0 {
 		return nil
 	}
-	s.graph.Add(maintain.View{Name: name, View: view})
+	s.graph.Add(maintain.View{Name: relation.Name, View: view})
 	for _, stage := range view.Stages {
-		if s.addTimeline(stage.Timeline, stage.Lineage); stage.Join != nil {
-			s.addTimeline(plan.RewritesOf(stage.Timeline), plan.Lineage{})
+		if s.addTimeline(relation, stage.Timeline, stage.Lineage); stage.Join != nil {
+			s.addTimeline(relation, plan.RewritesOf(stage.Timeline), plan.Lineage{})
 		}
 	}
 	if a := view.Aggregation; a != nil {
 		spec := s.specs[view.Timeline]
 		if spec.TileSets, err = timeline.AppendTileSets(spec.TileSets, a); a.Carry != nil {
-			s.addTimeline(a.Carry.Timeline, plan.Lineage{})
+			s.addTimeline(relation, a.Carry.Timeline, plan.Lineage{})
 		}
 	}
 	return err

@@ -1,6 +1,7 @@
 package blob
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -30,6 +31,8 @@ type Bundle struct {
 	shelf atomic.Pointer[shelf]
 	// writing is held to add blobs and to move them, so that a move misses none.
 	writing sync.Mutex
+	// stuck says that a move met damage. Only VACUUM tries again.
+	stuck atomic.Bool
 }
 
 // ID identifies the bundle across restarts.
@@ -40,8 +43,49 @@ func (b *Bundle) Size() int64 { return b.size.Load() }
 
 func bundlePrefix(id uint64) []byte { return binary.BigEndian.AppendUint64(make([]byte, 0, 48), id) }
 
-func (b *Bundle) key(name []byte, part int) []byte {
-	return binary.BigEndian.AppendUint16(append(bundlePrefix(b.id), name...), uint16(part))
+func partKey(id uint64, name []byte, part int) []byte {
+	return binary.BigEndian.AppendUint16(append(bundlePrefix(id), name...), uint16(part))
+}
+
+var errWrongChecksum = errors.New("wrong checksum")
+
+func checkPart(key, value []byte) error {
+	end := len(value) - trailerBytes
+	if end < 0 || binary.LittleEndian.Uint32(value[end+1:]) != disk.Checksum(key, value[:end+1]) {
+		return errWrongChecksum
+	}
+	return nil
+}
+
+// joinParts makes a blob from the values that read finds.
+func joinParts(id uint64, name []byte, read func(key []byte, use func(value []byte) error) error) ([]byte, error) {
+	var blob []byte
+	for part, more := 0, true; more; part++ {
+		key := partKey(id, name, part)
+		err := read(key, func(value []byte) error {
+			if err := checkPart(key, value); err != nil {
+				return err
+			}
+			end := len(value) - trailerBytes
+			if cap(blob)-len(blob) < end {
+				blob = slices.Grow(blob, max(end, len(blob)))
+			}
+			blob, more = append(blob, value[:end]...), value[end] != 0
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return blob, nil
+}
+
+// appendName adds the name of the blob whose first part has a key.
+func appendName(names [][]byte, key []byte) [][]byte {
+	if end := len(key) - partNumBytes; end > idBytes && binary.BigEndian.Uint16(key[end:]) == 0 {
+		return append(names, key[idBytes:end])
+	}
+	return names
 }
 
 // onShelf runs a read, again if the bundle moved from under it.
@@ -49,72 +93,70 @@ func (b *Bundle) onShelf(read func(*shelf) error) error {
 	defer runtime.KeepAlive(b)
 	for {
 		sh := b.shelf.Load()
-		if err := read(sh); !errors.Is(err, errShelfClosed) || sh == b.shelf.Load() {
+		if err := read(sh); !errors.Is(err, ErrClosed) || sh == b.shelf.Load() {
 			return err
 		}
 	}
 }
 
-// Get returns a copy of a blob that must exist.
+// Get returns a copy of a blob that must exist. An error other than ErrClosed is damage, and names the file.
 func (b *Bundle) Get(name []byte) ([]byte, error) {
-	var blob []byte
-	err := b.onShelf(func(sh *shelf) error {
-		return sh.view(func(txn *badger.Txn) error {
-			for part, more := 0, true; more; part++ {
-				key := b.key(name, part)
+	return joinParts(b.id, name, func(key []byte, use func([]byte) error) error {
+		return b.onShelf(func(sh *shelf) error {
+			err := sh.view(func(txn *badger.Txn) error {
 				item, err := txn.Get(key)
-				if err == nil {
-					err = item.Value(func(value []byte) error {
-						end := len(value) - trailerBytes
-						if end < 0 || binary.LittleEndian.Uint32(value[end+1:]) != disk.Checksum(key, value[:end+1]) {
-							return errors.New("wrong checksum")
-						}
-						if cap(blob)-len(blob) < end {
-							blob = slices.Grow(blob, max(end, len(blob)))
-						}
-						blob, more = append(blob, value[:end]...), value[end] != 0
-						return nil
-					})
-				}
 				if err != nil {
-					return disk.Corrupt("could not read blob %c%x of run %d in %s: %v", name[0], name[1:], b.id, sh.dir, err)
+					return err
 				}
+				return item.Value(use)
+			})
+			if err != nil && !errors.Is(err, ErrClosed) {
+				return sh.explain(key, err)
 			}
-			return nil
+			return err
 		})
 	})
-	return blob, err
 }
 
 // Names lists the blobs whose names start with prefix.
 func (b *Bundle) Names(prefix []byte) ([][]byte, error) {
 	var names [][]byte
 	err := b.onShelf(func(sh *shelf) error {
-		return sh.each(append(bundlePrefix(b.id), prefix...), func(item *badger.Item) error {
-			key := item.KeyCopy(nil)
-			if end := len(key) - partNumBytes; binary.BigEndian.Uint16(key[end:]) == 0 {
-				names = append(names, key[idBytes:end])
-			}
+		err := sh.each(append(bundlePrefix(b.id), prefix...), func(item *badger.Item) error {
+			names = appendName(names, item.KeyCopy(nil))
 			return nil
 		})
+		if errors.Is(err, errUnreadable) {
+			return cmp.Or(sh.verify(keyRange(b.id, prefix)), err)
+		}
+		return err
 	})
 	return names, err
 }
 
+// moveTo leaves a damaged bundle where it is, so that no sound page is lost with its shelf.
 func (b *Bundle) moveTo(ctx context.Context, to *shelf) error {
 	b.writing.Lock()
 	defer b.writing.Unlock()
 	var pending batch
-	err := b.shelf.Load().each(bundlePrefix(b.id), func(item *badger.Item) error {
+	var moved int
+	from := b.shelf.Load()
+	err := from.each(bundlePrefix(b.id), func(item *badger.Item) error {
 		err := item.Value(func(value []byte) error {
 			pending.add(item.Key(), value)
-			return ctx.Err()
+			moved += len(item.Key()) + len(value)
+			return cmp.Or(checkPart(item.Key(), value), ctx.Err())
 		})
 		if err == nil && pending.full() {
 			return to.write(&pending)
 		}
 		return err
 	})
+	// Badger may pass over damage in silence. The size also differs after a crash while tiles were added.
+	if errors.Is(err, errWrongChecksum) || errors.Is(err, errUnreadable) || err == nil && int64(moved) != b.Size() {
+		err = cmp.Or(from.verify(keyRange(b.id, nil)), err)
+		b.stuck.Store(err != nil)
+	}
 	if err == nil {
 		err = to.write(&pending)
 	}
@@ -136,7 +178,7 @@ func (b *Bundle) NewWriter() *Writer { return &Writer{bundle: b} }
 // Put copies in a blob.
 func (w *Writer) Put(name, blob []byte) error {
 	for part, more := 0, true; more; part++ {
-		key, piece := w.bundle.key(name, part), blob[:min(len(blob), partBytes)]
+		key, piece := partKey(w.bundle.id, name, part), blob[:min(len(blob), partBytes)]
 		blob = blob[len(piece):]
 		trailer := make([]byte, 1, trailerBytes)
 		if more = len(blob) > 0; more {

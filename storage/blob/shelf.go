@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -39,13 +40,20 @@ type shelf struct {
 	// open is held shared by readers, so that closing waits for them.
 	open sync.RWMutex
 	db   *badger.DB // nil once closed
+
+	logger *slog.Logger
+	// compacting is held while tables are replaced. It guards uncompactable, which says that one is damaged.
+	compacting    sync.Mutex
+	uncompactable bool
+	// explained has the error for each key that could not be read.
+	explained sync.Map
 }
 
 func openShelf(dir string, number int, logger *slog.Logger) (*shelf, error) {
 	if err := disk.MakeDir(dir); err != nil {
 		return nil, err
 	}
-	if err := removeEmptyLogs(dir); err != nil {
+	if err := removeEmptyFiles(dir); err != nil {
 		return nil, err
 	}
 	// Managed mode, because otherwise a read waits for every commit in progress. Pages
@@ -55,43 +63,46 @@ func openShelf(dir string, number int, logger *slog.Logger) (*shelf, error) {
 		WithCompression(options.None).WithBlockSize(blockBytes).WithBlockCacheSize(0).
 		WithMemTableSize(memtableBytes).WithNumMemtables(2).WithValueLogFileSize(1 << 20).
 		// Keys arrive almost in order, so two levels do, and most bundles die before leaving the first.
-		WithMaxLevels(2).WithNumLevelZeroTables(24).WithNumLevelZeroTablesStall(64).
-		WithBaseTableSize(memtableBytes).WithNumCompactors(2).
+		WithMaxLevels(2).WithNumLevelZeroTables(mostUnsortedTables / 2).WithNumLevelZeroTablesStall(math.MaxInt32).
+		WithBaseTableSize(memtableBytes).WithNumCompactors(0).
 		WithLogger(badgerLogger{logger}))
 	if err != nil {
 		return nil, err
 	}
-	sh := &shelf{dir: dir, number: number, db: db}
+	sh := &shelf{dir: dir, number: number, db: db, logger: logger}
 	for _, table := range db.Tables() {
 		sh.bytes.Add(int64(table.OnDiskSize))
 	}
 	return sh, nil
 }
 
-// removeEmptyLogs clears files that a killed process created but never sized, which Badger refuses to open.
-func removeEmptyLogs(dir string) error {
+// removeEmptyFiles clears what holds no keys, and could yet keep Badger from opening: a write-ahead file
+// that a killed process created but never sized, and the files of features that are not in use.
+func removeEmptyFiles(dir string) error {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		if extension := filepath.Ext(entry.Name()); extension == ".mem" || extension == ".vlog" {
-			if info, _ := entry.Info(); info != nil && info.Size() == 0 {
-				err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
-			}
+		name := entry.Name()
+		info, _ := entry.Info()
+		if filepath.Ext(name) == ".mem" && info != nil && info.Size() == 0 ||
+			filepath.Ext(name) == ".vlog" || name == "DISCARD" || name == badger.KeyRegistryFileName {
+			err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
 		}
 	}
 	return err
 }
 
-var errShelfClosed = errors.New("the page store is closed")
+// ErrClosed is the error of a read after Close.
+var ErrClosed = errors.New("the page store is closed")
 
 func (sh *shelf) view(read func(*badger.Txn) error) error {
 	sh.open.RLock()
 	defer sh.open.RUnlock()
 	if sh.db == nil {
-		return errShelfClosed
+		return ErrClosed
 	}
 	txn := sh.db.NewTransactionAt(version, false)
 	defer txn.Discard()
-	return read(txn)
+	return guarded(func() error { return read(txn) })
 }
 
 // each calls visit, in order, for every key with a prefix.
@@ -110,7 +121,9 @@ func (sh *shelf) each(prefix []byte, visit func(*badger.Item) error) error {
 
 func (sh *shelf) holds(bundle uint64) bool {
 	found := errors.New("found")
-	return errors.Is(sh.each(bundlePrefix(bundle), func(*badger.Item) error { return found }), found)
+	err := sh.each(bundlePrefix(bundle), func(*badger.Item) error { return found })
+	// Where there is damage, reading the bundle will name it.
+	return err != nil
 }
 
 func (sh *shelf) lastBundle() uint64 {
@@ -162,11 +175,14 @@ func (sh *shelf) write(b *batch) error {
 		err = errors.Join(txn.CommitAt(version, nil), disk.SyncDir(sh.dir))
 	}
 	sh.bytes.Add(int64(len(b.buffer)))
+	sh.compactIfDue()
 	b.entries, b.buffer = b.entries[:0], b.buffer[:0]
 	return disk.Failure("write pages", err)
 }
 
 func (sh *shelf) close() error {
+	sh.compacting.Lock()
+	defer sh.compacting.Unlock()
 	sh.open.Lock()
 	db := sh.db
 	sh.db = nil

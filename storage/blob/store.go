@@ -166,6 +166,9 @@ func (s *Store) Reclaim(ctx context.Context, thorough bool) error {
 	shelves := slices.Clone(s.shelves)
 	s.mu.Unlock()
 	for i, sh := range shelves {
+		if !thorough && s.isStuck(sh) {
+			continue
+		}
 		live := sizeOf(s.bundlesOn(sh))
 		dead := sh.bytes.Load() - live
 		newest := i == len(shelves)-1
@@ -175,10 +178,14 @@ func (s *Store) Reclaim(ctx context.Context, thorough bool) error {
 			}
 		}
 	}
-	if smallest := s.surplusShelf(); smallest != nil {
+	if smallest := s.surplusShelf(); smallest != nil && !s.isStuck(smallest) {
 		return s.drain(ctx, smallest)
 	}
 	return nil
+}
+
+func (s *Store) isStuck(sh *shelf) bool {
+	return slices.ContainsFunc(s.bundlesOn(sh), func(b *Bundle) bool { return b.stuck.Load() })
 }
 
 func (s *Store) surplusShelf() *shelf {

@@ -103,6 +103,9 @@ func pack(dst []byte, values []int64, base int64, width uint) []byte {
 	return append(dst, buffer[:packedBytes(len(values), width)]...)
 }
 
+// MostInts bounds how many values AppendInts can have put in so many bytes: a block takes at least two.
+func MostInts(bytes int) int { return bytes / 2 * blockValues }
+
 // Ints fills values from what AppendInts wrote for as many.
 func (r *Reader) Ints(values []int64) {
 	if len(values) == 0 {

@@ -30,6 +30,9 @@ func (r *Reader) Err() error {
 // More reports whether bytes remain.
 func (r *Reader) More() bool { return len(r.rest) > 0 }
 
+// Len returns how many bytes remain.
+func (r *Reader) Len() int { return len(r.rest) }
+
 // Fail marks the input as malformed.
 func (r *Reader) Fail() { r.rest, r.failed = nil, true }
 

@@ -87,4 +87,14 @@ func (r *Reader) Vector(rows int) types.Vector {
 	return v
 }
 
+// ByteStrings is Vector for values of variable length with no NULL. After a failure it returns no rows.
+func (r *Reader) ByteStrings(rows int) types.Vector {
+	v := r.Vector(rows)
+	if r.failed || len(v.Spans) != rows || v.Nulls != nil {
+		r.Fail()
+		return types.Vector{Type: types.Bytea}
+	}
+	return v
+}
+
 func resized(s []int64, n int) []int64 { return slices.Grow(s[:0], n)[:n] }

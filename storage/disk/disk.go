@@ -34,7 +34,14 @@ func Checksum(parts ...[]byte) uint32 {
 
 // Corrupt returns the error for stored bytes that are not what was written.
 func Corrupt(format string, args ...any) *types.Error {
-	return types.Errorf(types.DataCorrupted, format, args...).WithHint("Restore the data folder from a backup.")
+	return types.Errorf(types.DataCorrupted, format, args...).
+		WithHint("With the server stopped, `lookback check` lists the damage. `lookback restore` makes a new store from a backup.")
+}
+
+// IsCorrupt reports whether an error came from Corrupt.
+func IsCorrupt(err error) bool {
+	known, ok := errors.AsType[*types.Error](err)
+	return ok && known.Code == types.DataCorrupted
 }
 
 // Failure gives an error from the operating system its SQLSTATE. It passes nil through.
