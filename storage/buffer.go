@@ -156,12 +156,14 @@ func (b *buffer) fill(p *Page) (more bool, err error) {
 	rows := b.order[b.nextRow:min(b.nextRow+pageRows, len(b.order))]
 	rows = rows[:b.fitting(rows)]
 	end := b.nextRow + len(rows)
+	numbers := b.positions[:0]
 	for row := b.nextRow; row < end; {
-		p.addKey(b.keys.Values.Bytes(int(b.sortedKeys[b.nextKey].ID)), row-b.nextRow)
+		numbers, p.starts = append(numbers, b.sortedKeys[b.nextKey].ID), append(p.starts, int32(row-b.nextRow))
 		if row = int(b.keyEnds[b.nextKey]); row <= end {
 			b.nextKey++
 		}
 	}
+	p.keys.AppendRows(&b.keys.Values, numbers)
 	for i := range b.columns {
 		if from, to := &b.columns[i], &p.columns[i].vector; from.Len() > 0 {
 			if i >= systemColumns {

@@ -55,6 +55,13 @@ type cursor struct {
 	// row is in the page, and has key number keyNumber. The stretch leaves the page at limit.
 	row, limit, keyNumber int
 	key                   []byte
+	// rank is the key's first bytes, which mostly settle its order.
+	rank uint64
+}
+
+func (c *cursor) moveToKey(number int) {
+	c.keyNumber, c.key = number, c.source.page.keys.Bytes(number)
+	c.rank = rankOf(c.key)
 }
 
 // source is a page with its needed columns at hand.
@@ -128,12 +135,18 @@ func (m *merger) load(c *cursor, row int) error {
 		}
 	}
 	c.source, c.row, c.limit = s, row, int(min(int64(p.Len()), c.end-c.run.starts[c.pageNumber]))
-	c.keyNumber = p.keyOfRow(row)
-	c.key = p.keys.Bytes(c.keyNumber)
+	c.moveToKey(p.keyOfRow(row))
 	return nil
 }
 
 func compareCursors(a, b *cursor) int {
+	if a.rank != b.rank {
+		return cmp.Compare(a.rank, b.rank)
+	}
+	return compareRests(a, b)
+}
+
+func compareRests(a, b *cursor) int {
 	if order := bytes.Compare(a.key, b.key); order != 0 {
 		return order
 	}
@@ -159,7 +172,7 @@ func (m *merger) turn() int {
 	c := m.heap[0]
 	end := min(c.limit, int(c.source.page.starts[c.keyNumber+1]))
 	for _, rival := range m.heap[1:min(3, len(m.heap))] {
-		if c.row+1 < end && c.compareRow(end-1, rival) > 0 && bytes.Equal(c.key, rival.key) {
+		if c.row+1 < end && c.rank == rival.rank && c.compareRow(end-1, rival) > 0 && bytes.Equal(c.key, rival.key) {
 			for end = c.row + 1; c.compareRow(end, rival) <= 0; {
 				end++
 			}
@@ -173,9 +186,8 @@ func (m *merger) advance(row int) error {
 	c := m.heap[0]
 	switch c.row = row; {
 	case row < c.limit:
-		if p := c.source.page; row == int(p.starts[c.keyNumber+1]) {
-			c.keyNumber++
-			c.key = p.keys.Bytes(c.keyNumber)
+		if row == int(c.source.page.starts[c.keyNumber+1]) {
+			c.moveToKey(c.keyNumber + 1)
 		}
 	case c.run.starts[c.pageNumber+1] < c.end:
 		c.pageNumber++

@@ -251,7 +251,7 @@ func (e *pageEncoder) appendPage(dst []byte, p *Page) []byte {
 		e.counts = append(e.counts, int64(end-p.starts[i]))
 	}
 	dst = codec.AppendInts(codec.AppendCount(dst, len(e.counts)), e.counts)
-	dst = codec.AppendCount(e.AppendVector(dst, &p.keys), len(p.columns))
+	dst = codec.AppendCount(e.AppendKeys(dst, &p.keys), len(p.columns))
 	for i := range p.columns {
 		e.column = e.column[:0]
 		if v := &p.columns[i].vector; v.Len() > 0 {
@@ -267,7 +267,7 @@ func decodePage(data []byte) (*Page, error) {
 	reader := codec.NewReader(data)
 	counts := make([]int64, reader.Count(pageRows))
 	reader.Ints(counts)
-	p := &Page{keys: reader.ByteStrings(len(counts)), starts: make([]int32, len(counts)+1)}
+	p := &Page{keys: reader.Keys(len(counts)), starts: make([]int32, len(counts)+1)}
 	for i, count := range counts {
 		if count < 1 || count > pageRows-int64(p.starts[i]) {
 			reader.Fail()

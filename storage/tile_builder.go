@@ -49,6 +49,9 @@ func (b *tileBuilder) addPage(p *Page, start int64) error {
 	}
 	for i := range last + 1 {
 		lo, hi := start+int64(p.starts[i]), start+int64(p.starts[i+1])
+		if hi-lo < size && i > 0 && i < last {
+			continue
+		}
 		if i > 0 || !bytes.Equal(p.keys.Bytes(0), b.key) {
 			b.keyStart = lo
 		}

@@ -90,11 +90,7 @@ func SharedPrefix(v *types.Vector) []byte {
 	}
 	prefix := v.Bytes(0)
 	for row := 1; row < len(v.Spans) && len(prefix) > 0; row++ {
-		value, shared := v.Bytes(row), 0
-		for shared < min(len(prefix), len(value)) && prefix[shared] == value[shared] {
-			shared++
-		}
-		prefix = prefix[:shared]
+		prefix = prefix[:sharedLength(prefix, v.Bytes(row))]
 	}
 	return prefix
 }

@@ -21,6 +21,7 @@ type Encoder struct {
 	Uncompressed bool
 
 	ints              []int64
+	spans             []types.Span
 	bytes, compressed []byte
 	dictionary        Dictionary
 	huffman           huff0.Scratch
