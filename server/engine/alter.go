@@ -33,7 +33,7 @@ type proof struct {
 
 func (s *session) alterStream(ctx context.Context, node *ast.AlterStream, at moment) error {
 	if node.IfExists && s.catalog().Named(node.Name.Name) == nil {
-		s.notice(types.SuccessfulCompletion, "stream %q does not exist, skipping", node.Name.Name)
+		s.noteAbsent("stream", node.Name.Name)
 		return nil
 	}
 	old, err := s.resolveOwn(node.Name, catalog.Stream, 0)
@@ -95,9 +95,7 @@ func (a *alteration) apply(change ast.Change) error {
 func (a *alteration) withColumn(name string, change func(int) error) error {
 	ordinals, err := planner.ResolveColumns(a.stream, []ast.Ident{{Name: name}})
 	if err != nil {
-		failure := types.AsError(err)
-		failure.Position = 0
-		return failure
+		return withoutPosition(err)
 	}
 	return change(ordinals[0])
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"maps"
 	"math"
 	"slices"
 
@@ -34,7 +33,7 @@ func (t *transaction) catchUp(ctx context.Context, committed *storage.Snapshot) 
 	}
 	missed := maintain.Commits{Since: t.levelWith, Until: committed.Commit}
 	if t.levelWith = committed.Commit; t.schema != t.base {
-		if err := t.feed(ctx, t.base, maintain.Backfill{Txn: t.writes, Committed: committed, Commits: missed}); err != nil {
+		if err := t.backfill(ctx, t.base, maintain.Backfill{Txn: t.writes, Committed: committed, Commits: missed}); err != nil {
 			return err
 		}
 	}
@@ -74,7 +73,7 @@ func (t *transaction) rebase(ctx context.Context, committed *storage.Snapshot) (
 	if t.setSchema(rebased); len(t.written) == 0 {
 		return nil
 	}
-	return t.feed(ctx, before.schema, maintain.Backfill{Txn: t.writes, Committed: committed, Commits: maintain.OwnCommit})
+	return t.backfill(ctx, before.schema, maintain.Backfill{Txn: t.writes, Committed: committed, Commits: maintain.OwnCommit})
 }
 
 func erasedBetween(earlier, later *schema, lineage plan.Lineage) bool {
@@ -90,7 +89,7 @@ func erasedBetween(earlier, later *schema, lineage plan.Lineage) bool {
 func (t *transaction) checkRowsFit(ctx context.Context, w written, old, r *catalog.Relation, committed *storage.Snapshot) error {
 	// A connector's new version is a PAUSE or a RESUME, which no commit of the earlier run may follow.
 	if r == nil || r.Timeline != old.Timeline || addsConstraint(old, r) || r.Connector != nil && r.Version != old.Version {
-		return errConcurrent("dropped or changed %s %q", old.Kind, old.Name)
+		return errChanged(old)
 	}
 	if r.History.Floor != old.History.Floor && r.EventID() != catalog.NoColumn {
 		own, err := t.writes.Since(ctx, storage.Savepoint{})
@@ -120,8 +119,8 @@ func addsConstraint(old, r *catalog.Relation) bool {
 	return slices.ContainsFunc(r.Checks, func(check catalog.Check) bool { return !slices.Contains(old.Checks, check) })
 }
 
-// feed applies some commits to whatever the transaction's schema has that an earlier one lacks.
-func (t *transaction) feed(ctx context.Context, earlier *schema, fill maintain.Backfill) error {
+// backfill applies some commits to whatever the transaction's schema has that an earlier one lacks.
+func (t *transaction) backfill(ctx context.Context, earlier *schema, fill maintain.Backfill) error {
 	graph := &t.schema.graph
 	for _, stage := range graph.Stages {
 		if earlier.specs[stage.Timeline] == nil {
@@ -159,72 +158,4 @@ func (t *transaction) feed(ctx context.Context, earlier *schema, fill maintain.B
 		}
 	}
 	return nil
-}
-
-func (t *transaction) fillJoin(ctx context.Context, join maintain.Stage, fill maintain.Backfill) error {
-	all, err := t.writes.Over(ctx, fill.Committed)
-	if err == nil {
-		_, err = t.rejoin(ctx, maintain.Rejoin{
-			Stage: join, Committed: fill.Committed, Changes: []maintain.Changes{{Snapshot: all, Commits: maintain.AllCommits}}, Done: fill.Done, Fills: true,
-		})
-	}
-	if err != nil {
-		return err
-	}
-	return t.markJoined(ctx, join)
-}
-
-// keepJoins brings each join level with the transaction's writes. One that
-// they concern is also brought level with the commits that it has missed.
-func (t *transaction) keepJoins(ctx context.Context, committed *storage.Snapshot, missed maintain.Commits) error {
-	if len(t.written) == 0 && len(t.joins) == 0 {
-		return nil
-	}
-	for _, join := range t.schema.graph.Joins {
-		mark, joining := t.joins[join.Timeline]
-		own, err := t.writes.Since(ctx, mark)
-		if err != nil {
-			return err
-		}
-		changes := []maintain.Changes{{Snapshot: own, Commits: maintain.AllCommits, Joined: joining && mark == storage.Savepoint{}}}
-		if joining && missed.Since < missed.Until {
-			changes = append(changes, maintain.Changes{Snapshot: committed, Commits: missed, Joined: true})
-			// Others may have joined rows to those erased here.
-			if len(t.erasures) > 0 && committed.ChangedSince(storage.TimelineID(join.Timeline), missed.Since) {
-				if own, err = t.writes.Since(ctx, storage.Savepoint{}); err != nil {
-					return err
-				}
-				changes = append(changes, maintain.Changes{Snapshot: own, Commits: maintain.Commits{Until: storage.Erased}})
-			}
-		}
-		concerned, err := t.rejoin(ctx, maintain.Rejoin{Stage: join, Committed: committed, Changes: changes})
-		if concerned && err == nil {
-			err = t.markJoined(ctx, join)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (t *transaction) rejoin(ctx context.Context, round maintain.Rejoin) (bool, error) {
-	round.Reserve = t.engine.store.Reserve
-	concerned, err := t.operators().Rejoin(ctx, round)
-	if t.discreet {
-		err = withoutValues(err)
-	}
-	return concerned, err
-}
-
-func (t *transaction) markJoined(ctx context.Context, join maintain.Stage) error {
-	mark, err := t.writes.Savepoint(ctx)
-	t.setJoinMark(join.Timeline, mark)
-	return err
-}
-
-func (t *transaction) setJoinMark(join catalog.ID, mark storage.Savepoint) {
-	marks := map[catalog.ID]storage.Savepoint{}
-	maps.Copy(marks, t.joins)
-	t.joins, marks[join] = marks, mark
 }

@@ -107,18 +107,3 @@ func (s *session) sessionCommand(ctx context.Context, node ast.Statement) (strin
 	}
 	return "", nil
 }
-
-// vacuum compacts the whole store, whichever relations are named. There are no statistics for ANALYZE to gather.
-func (s *session) vacuum(ctx context.Context, node *ast.Vacuum) (string, error) {
-	if node.AnalyzeOnly {
-		return "ANALYZE", nil
-	}
-	if err := s.checkNoBlock("VACUUM"); err != nil {
-		return "", err
-	}
-	if err := s.engine.expire(ctx, true); err != nil {
-		return "", err
-	}
-	s.awaitErasures(ctx)
-	return "VACUUM", s.engine.store.Vacuum(ctx)
-}

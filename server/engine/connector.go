@@ -3,13 +3,11 @@ package engine
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/exec/feed"
 	"github.com/lookbackdb/lookback/server/connector"
-	"github.com/lookbackdb/lookback/sql"
 	"github.com/lookbackdb/lookback/sql/ast"
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -81,7 +79,7 @@ func (s *session) createConnector(ctx context.Context, node *ast.CreateConnector
 			return nil, errExists(relation.Name)
 		}
 		if r := current.catalog.ByID(input.ID); r == nil || r.Version != input.Version {
-			return nil, errConcurrent("dropped or changed %s %q", input.Kind, input.Name)
+			return nil, errChanged(input)
 		}
 		if _, err := secretsOf(current.catalog, definition); err != nil {
 			return nil, err
@@ -93,7 +91,7 @@ func (s *session) createConnector(ctx context.Context, node *ast.CreateConnector
 // alterConnector makes a new version, so that no commit of the running one can follow its own.
 func (s *session) alterConnector(ctx context.Context, node *ast.AlterConnector, at moment) error {
 	if node.IfExists && s.catalog().Named(node.Name.Name) == nil {
-		s.notice(types.SuccessfulCompletion, "%s %q does not exist, skipping", node.Kind, node.Name.Name)
+		s.noteAbsent(string(node.Kind), node.Name.Name)
 		return nil
 	}
 	relation, err := s.resolveOwn(node.Name, catalog.Kind(node.Kind), 0)
@@ -103,26 +101,6 @@ func (s *session) alterConnector(ctx context.Context, node *ast.AlterConnector, 
 	definition := *relation.Connector
 	definition.Paused, definition.SkipsLost = node.Pause, node.SkipLost
 	return s.change(ctx, edit(relation, func(r *catalog.Relation) { r.Version, r.Connector = r.Version+1, &definition }), at)
-}
-
-func connectorStatement(r, input *catalog.Relation) string {
-	near, far := " INTO ", " FROM "
-	if r.Kind == catalog.Sink {
-		near, far = far, near
-	}
-	if input.Superseded {
-		far = " VERSION " + strconv.Itoa(input.Version) + far
-	}
-	var options []string
-	for _, option := range r.Connector.Options {
-		value := "'" + strings.ReplaceAll(option.Value, "'", "''") + "'"
-		if option.Secret {
-			value = "SECRET " + sql.QuoteIdent(option.Value)
-		}
-		options = append(options, option.Name+" = "+value)
-	}
-	return "CREATE " + strings.ToUpper(string(r.Kind)) + " " + sql.QuoteIdent(r.Name) + near + sql.QuoteIdent(input.Name) +
-		far + strings.ToUpper(r.Connector.System) + " (" + strings.Join(options, ", ") + ")"
 }
 
 // secretsOf returns the values of the secrets that a connector names.

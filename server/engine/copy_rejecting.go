@@ -56,13 +56,13 @@ func (s *session) copyInRejecting(ctx context.Context, l *load, stream *catalog.
 // addAnnotated rejects the rows that could not be read, and tries the others.
 func (c *rejectingCopy) addAnnotated(ctx context.Context, batch *types.Batch) error {
 	given, notes := batch.Columns[:len(c.fields)], batch.Columns[len(c.fields):]
-	describe := func(row int) rejection {
-		r := rejection{origin: string(notes[copyformat.Origin].Bytes(row)), payload: notes[copyformat.Payload].Bytes(row)}
-		if r.origin == "" {
-			r.origin = fmt.Sprintf("COPY, line %d", c.in.Line(row))
+	describe := func(row int) Rejection {
+		r := Rejection{Origin: string(notes[copyformat.Origin].Bytes(row)), Payload: notes[copyformat.Payload].Bytes(row)}
+		if r.Origin == "" {
+			r.Origin = fmt.Sprintf("COPY, line %d", c.in.Line(row))
 		}
 		if c.key >= 0 {
-			r.key = keyText(given[c.key], row)
+			r.Key = keyText(given[c.key], row)
 		}
 		return r
 	}
@@ -73,7 +73,7 @@ func (c *rejectingCopy) addAnnotated(ctx context.Context, batch *types.Batch) er
 			continue
 		}
 		r := describe(row)
-		r.reason = string(notes[copyformat.Fault].Bytes(row))
+		r.Reason = string(notes[copyformat.Fault].Bytes(row))
 		if err := c.to.reject(ctx, r); err != nil {
 			return err
 		}
@@ -86,5 +86,5 @@ func (c *rejectingCopy) addAnnotated(ctx context.Context, batch *types.Batch) er
 			vec.Gather(readable.Columns[i], column, rows)
 		}
 	}
-	return c.to.apply(ctx, readable, c.add, func(row int) rejection { return describe(int(rows[row])) })
+	return c.to.apply(ctx, readable, c.add, func(row int) Rejection { return describe(int(rows[row])) })
 }

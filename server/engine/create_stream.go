@@ -1,13 +1,10 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/lookbackdb/lookback/catalog"
-	"github.com/lookbackdb/lookback/planner"
 	"github.com/lookbackdb/lookback/sql/ast"
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -23,18 +20,18 @@ func (s *session) createStream(ctx context.Context, node *ast.CreateStream, at m
 	if err := s.defineColumns(stream, node.Columns, node.Checks); err != nil {
 		return err
 	}
-	if err := assignRoles(stream, node); err != nil {
+	if err := assignKeyAndTime(stream, node); err != nil {
 		return err
 	}
 	return s.create(ctx, stream, at)
 }
 
-// assignRoles finds the key and the event time, and holds them to their rules.
-func assignRoles(stream *catalog.Relation, node *ast.CreateStream) (err error) {
-	if stream.Key, err = findRole(node, "KEY", "user_id text KEY", func(c ast.ColumnDef) bool { return c.Key }); err != nil {
+// assignKeyAndTime finds the key and the event time, and holds them to their rules.
+func assignKeyAndTime(stream *catalog.Relation, node *ast.CreateStream) (err error) {
+	if stream.Key, err = findMarked(node, "KEY", "user_id text KEY", func(c ast.ColumnDef) bool { return c.Key }); err != nil {
 		return err
 	}
-	if stream.Time, err = findRole(node, "EVENT TIME", "ts timestamptz EVENT TIME", func(c ast.ColumnDef) bool { return c.EventTime }); err != nil {
+	if stream.Time, err = findMarked(node, "EVENT TIME", "ts timestamptz EVENT TIME", func(c ast.ColumnDef) bool { return c.EventTime }); err != nil {
 		return err
 	}
 	key, eventTime := &stream.Columns[stream.Key], &stream.Columns[stream.Time]
@@ -55,7 +52,7 @@ func assignEventID(stream *catalog.Relation, node *ast.CreateStream) error {
 	if !slices.ContainsFunc(node.Columns, isID) {
 		return nil
 	}
-	i, err := findRole(node, "EVENT ID", "", isID)
+	i, err := findMarked(node, "EVENT ID", "", isID)
 	if err != nil {
 		return err
 	}
@@ -66,71 +63,19 @@ func assignEventID(stream *catalog.Relation, node *ast.CreateStream) error {
 	return nil
 }
 
-func errBadColumn(column ast.Node, format string, args ...any) *types.Error {
-	return types.Errorf(types.InvalidTableDefinition, format, args...).At(column.Pos())
-}
-
-func findRole(node *ast.CreateStream, role, example string, has func(ast.ColumnDef) bool) (int, error) {
+func findMarked(node *ast.CreateStream, mark, example string, has func(ast.ColumnDef) bool) (int, error) {
 	first := slices.IndexFunc(node.Columns, has)
 	if first < 0 {
-		return 0, errBadColumn(node.Name, "a stream needs exactly one %s column, and %q has none", role, node.Name.Name).
+		return 0, errBadColumn(node.Name, "a stream needs exactly one %s column, and %q has none", mark, node.Name.Name).
 			WithHint("Mark one, as in %s.", example)
 	}
 	column, later := node.Columns[first], node.Columns[first+1:]
 	if second := slices.IndexFunc(later, has); second >= 0 {
-		return 0, errBadColumn(later[second], "a stream needs exactly one %s column, and both %q and %q are marked", role, column.Name, later[second].Name).
+		return 0, errBadColumn(later[second], "a stream needs exactly one %s column, and both %q and %q are marked", mark, column.Name, later[second].Name).
 			WithHint("Mark only one. A materialized view can group by any columns.")
 	}
 	if column.Null {
-		return 0, errBadColumn(column, "the %s column cannot be nullable, and %q is declared NULL", role, column.Name)
+		return 0, errBadColumn(column, "the %s column cannot be nullable, and %q is declared NULL", mark, column.Name)
 	}
 	return first, nil
-}
-
-// defineColumns adds columns and checks to a relation, and proves that their expressions bind.
-func (s *session) defineColumns(relation *catalog.Relation, columns []ast.ColumnDef, checks []ast.Check) error {
-	for _, def := range columns {
-		column, err := s.defineColumn(def)
-		if err != nil {
-			return err
-		}
-		relation.Columns = append(relation.Columns, column)
-	}
-	binder := s.checkBinder(relation)
-	for _, check := range checks {
-		if _, err := binder.Condition(planner.CheckClause, check.Expr); err != nil {
-			return err
-		}
-		relation.Checks = append(relation.Checks, catalog.Check{Name: cmp.Or(check.Name, checkName(relation, check.Column)), Condition: check.Text})
-	}
-	return nil
-}
-
-func (s *session) defineColumn(def ast.ColumnDef) (catalog.Column, error) {
-	t, err := planner.ResolveType(def.Type)
-	if err != nil {
-		return catalog.Column{}, err
-	}
-	if t.Kind == types.KindUnknown {
-		return catalog.Column{}, errBadColumn(def.Type, "column %q has pseudo-type unknown", def.Name)
-	}
-	column := catalog.Column{Name: def.Name, Type: t, NotNull: def.NotNull}
-	if def.Default != nil {
-		_, err = planner.NewRowBinder(s.planningContext(nil, false), nil, "").Value(planner.DefaultClause, def.Default.Expr, &column)
-		column.Default, column.DefaultZone = def.Default.Text, s.Zone().String()
-	}
-	return column, err
-}
-
-// checkName names a constraint as PostgreSQL does.
-func checkName(relation *catalog.Relation, column string) string {
-	base := relation.Name + "_check"
-	if column != "" {
-		base = relation.Name + "_" + column + "_check"
-	}
-	name := base
-	for n := 1; slices.ContainsFunc(relation.Checks, func(c catalog.Check) bool { return c.Name == name }); n++ {
-		name = fmt.Sprint(base, n)
-	}
-	return name
 }

@@ -102,22 +102,10 @@ func bindPlainView(ctx *planner.Context, query *ast.Query) (*catalog.Relation, e
 	return planner.RelationOf(bound, catalog.View), checkParamCount(bound.Params, 0)
 }
 
-func renameColumns(relation *catalog.Relation, names []ast.Ident) error {
-	if len(names) > len(relation.Columns) {
-		return types.Errorf(types.SyntaxError, "%q is given more column names than it has columns", relation.Name).At(names[len(relation.Columns)].Pos())
-	}
-	for i, name := range names {
-		if column := &relation.Columns[i]; column.Name != name.Name {
-			column.Name, column.Selected = name.Name, column.Name
-		}
-	}
-	return nil
-}
-
 // succeed makes the view the next version of another, and reports whether it differs from that.
 func (v *newView) succeed(old *catalog.Relation, node *ast.CreateView) (bool, error) {
 	if old.Kind != v.Kind {
-		return false, types.Errorf(types.WrongObjectType, "%q is not a %s", old.Name, v.Kind).WithDetail("It is a %s.", old.Kind)
+		return false, errWrongKind(old, v.Kind)
 	}
 	same := sameText(old.Query, v.Query) &&
 		slices.EqualFunc(old.Inputs, v.Inputs, func(a, b catalog.Input) bool { return a.ID == b.ID }) &&
@@ -136,8 +124,6 @@ func (v *newView) succeed(old *catalog.Relation, node *ast.CreateView) (bool, er
 	}
 	return true, nil
 }
-
-func sameColumn(a, b catalog.Column) bool { return a.Name == b.Name && a.Type == b.Type }
 
 // sameText overlooks spacing, comments and the case of words.
 func sameText(a, b string) bool {

@@ -18,13 +18,12 @@ func (s *session) drop(ctx context.Context, node *ast.Drop, at moment) error {
 		relation, err := s.resolveOwn(name, "", node.Version)
 		switch missing := err != nil && types.AsError(err).Code == types.UndefinedTable; {
 		case missing && node.IfExists:
-			s.notice(types.SuccessfulCompletion, "%s %q does not exist, skipping", kind, name.Name)
+			s.noteAbsent(string(kind), name.Name)
 		case missing && node.Version == 0:
 			return types.Errorf(types.UndefinedTable, "%s %q does not exist", kind, name.Name)
 		case err != nil:
 			return err
-		// Clients take a stream for a table.
-		case relation.Kind != kind && (kind != catalog.Table || relation.Kind != catalog.Stream):
+		case !answersTo(relation, kind):
 			return types.Errorf(types.WrongObjectType, "%q is not a %s", relation.Name, kind).
 				WithHint("Use DROP %s to remove a %s.", strings.ToUpper(string(relation.Kind)), relation.Kind)
 		case kind == catalog.MaterializedView && node.Version == 0:

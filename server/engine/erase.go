@@ -94,19 +94,3 @@ func (t *transaction) eraseMissed(ctx context.Context, committed *storage.Snapsh
 	}
 	return nil
 }
-
-// changeHistory keeps an erasure and a rise of the floor apart, since the rise would carry the erased rows' share.
-func changeHistory(read *schema, stream *catalog.Relation, change func(*catalog.History)) schemaChange {
-	edited := editUnderSameViews(read, stream, func(r *catalog.Relation) { change(&r.History) })
-	return func(current *schema) (*schema, error) {
-		next, err := edited(current)
-		if err != nil {
-			return nil, err
-		}
-		was, is := read.catalog.ByID(stream.ID).History, current.catalog.ByID(stream.ID).History
-		if is != was && next.catalog.ByID(stream.ID).History.Floor != was.Floor {
-			return nil, errConcurrent("erased rows of stream %q, or gave some up for retention", stream.Name)
-		}
-		return next, nil
-	}
-}

@@ -10,9 +10,6 @@ import (
 // not unique changes no result, and pandas asks for one with every table.
 func (s *session) createIndex(node *ast.CreateIndex) error {
 	relation, err := s.resolveOwn(node.Table, "", 0)
-	if err == nil {
-		err = s.checkPrivilege(relation, catalog.AllPrivileges)
-	}
 	if err != nil {
 		return err
 	}

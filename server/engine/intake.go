@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/lookbackdb/lookback/catalog"
-	"github.com/lookbackdb/lookback/server/system"
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
@@ -44,15 +43,7 @@ func (in *Intake) Add(ctx context.Context, batch *types.Batch, describe func(row
 	return in.writer.add(ctx, batch, describe)
 }
 
-// Rejection is a record that did not become a row.
-type Rejection struct {
-	Cause          system.Cause
-	Reason, Origin string
-	// Key is the text of its key, by which ERASE finds it, or nil if that is not known.
-	Key, Payload []byte
-}
-
 // Reject sends a record to lookback.rejected.
 func (in *Intake) Reject(ctx context.Context, r Rejection) error {
-	return in.writer.reject(ctx, rejection{cause: r.Cause, reason: r.Reason, origin: r.Origin, key: r.Key, payload: r.Payload})
+	return in.writer.reject(ctx, r)
 }

@@ -2,43 +2,24 @@ package engine
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/hex"
-	"encoding/json"
-	"math"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/exec/maintain"
-	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/server/system"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
 )
 
-// lateBefore judges by the watermark at the start of the transaction, so that an unsorted file never rejects its own rows.
-func (t *transaction) lateBefore(stream *catalog.Relation, command string, at moment) int64 {
-	if stream.Options.MaxLateness == nil || command == updateCommand {
-		return math.MinInt64
-	}
-	watermark, kept := t.watermarks[stream.Timeline]
-	if !kept {
-		t.first = cmp.Or(t.first, at.committed)
-		watermark = t.first.Watermark(storage.TimelineID(stream.Timeline))
-	}
-	return plan.Before(watermark, *stream.Options.MaxLateness)
-}
-
-// rejection is a row of lookback.rejected.
-type rejection struct {
-	cause          system.Cause
-	reason, origin string
-	// key is the text of the row's key, by which ERASE finds it, or nil if that is not known.
-	key     []byte
-	payload []byte
+// Rejection is a row of lookback.rejected: a record that was not stored.
+type Rejection struct {
+	Cause          system.Cause
+	Reason, Origin string
+	// Key is the text of its key, by which ERASE finds it, or nil if that is not known.
+	Key, Payload []byte
 }
 
 // keyText returns a key as a rejection holds it.
@@ -50,14 +31,14 @@ func keyText(keys *types.Vector, row int) []byte {
 }
 
 // appendRejection adds a row to a batch of lookback.rejected.
-func (w *rowWriter) appendRejection(rejected *types.Batch, r rejection) {
+func (w *rowWriter) appendRejection(rejected *types.Batch, r Rejection) {
 	c := rejected.Columns
 	c[system.RejectedStream].AppendString(w.relation.Name)
 	c[system.RejectedAt].AppendInt(w.at.now)
-	appendAsText(c[system.RejectedReason], []byte(r.reason))
-	appendAsText(c[system.RejectedOrigin], []byte(r.origin))
-	appendAsText(c[system.RejectedKey], r.key)
-	appendAsText(c[system.RejectedPayload], r.payload)
+	appendAsText(c[system.RejectedReason], []byte(r.Reason))
+	appendAsText(c[system.RejectedOrigin], []byte(r.Origin))
+	appendAsText(c[system.RejectedKey], r.Key)
+	appendAsText(c[system.RejectedPayload], r.Payload)
 	rejected.Len++
 }
 
@@ -87,21 +68,6 @@ func (w *rowWriter) writeRejections(ctx context.Context, rejected *types.Batch) 
 	return err
 }
 
-// earliestAccepted also names the rule that sets it. Once rows are given up, a retry of one would count twice in a running aggregate.
-func (w *rowWriter) earliestAccepted() (at int64, rule string) {
-	if h := w.relation.History; w.retries != nil && h.ExpiredAt != 0 && h.Floor > w.lateBefore && w.command != updateCommand {
-		return h.Floor, "the oldest time at which retention lets an EVENT ID be checked"
-	}
-	return w.lateBefore, "the watermark less max_lateness"
-}
-
-const latePrefix = "late: before "
-
-// LateReason is why a row is rejected whose event time is before the earliest that a rule accepts.
-func LateReason(earliest int64, rule string) string {
-	return latePrefix + string(types.AppendTimestamp(nil, earliest, time.UTC, ' ')) + ", " + rule
-}
-
 // causeOf sorts the error of a bad row.
 func causeOf(err error) system.Cause {
 	switch failure := types.AsError(err); {
@@ -113,46 +79,6 @@ func causeOf(err error) system.Cause {
 		return system.Conflict
 	}
 	return system.Expression
-}
-
-// rejectLate sends the rows that are too late to lookback.rejected, and returns the rest.
-func (w *rowWriter) rejectLate(ctx context.Context, batch *types.Batch) (*types.Batch, error) {
-	earliest, rule := w.earliestAccepted()
-	if earliest == math.MinInt64 || batch.Len == 0 || slices.Min(batch.Columns[w.relation.Time].Ints) >= earliest {
-		return batch, nil
-	}
-	reason := LateReason(earliest, rule)
-	if w.rejecting {
-		return nil, &types.Error{Code: types.CheckViolation, Message: reason}
-	}
-	times, rejected := batch.Columns[w.relation.Time].Ints, w.newRejections()
-	for row, at := range times {
-		if at >= earliest {
-			continue
-		}
-		values := map[string]*string{}
-		for i, column := range w.relation.Columns {
-			if values[column.Name] = nil; !batch.Columns[i].IsNull(row) {
-				values[column.Name] = new(string(types.TextFormatter(column.Type)(nil, batch.Columns[i], row, time.UTC)))
-			}
-		}
-		payload, err := json.Marshal(values)
-		if err != nil {
-			return nil, err
-		}
-		w.appendRejection(rejected, rejection{reason: reason, origin: w.command, key: keyText(batch.Columns[w.relation.Key], row), payload: payload})
-	}
-	w.late += int64(rejected.Len)
-	return w.keep(w.timely, batch, func(row int) bool { return times[row] >= earliest }), w.writeRejections(ctx, rejected)
-}
-
-func (w *rowWriter) warnOfLate() {
-	if w.late > 0 {
-		earliest, rule := w.earliestAccepted()
-		w.session.warn(types.Errorf(types.Warning, "stream %q rejected %d late row(s)", w.relation.Name, w.late).
-			WithDetail("It accepts event times from %s on, which is %s.", types.AppendTimestamp(nil, earliest, w.session.Zone(), ' '), rule).
-			WithHint("They are in lookback.rejected."))
-	}
 }
 
 // eraseRejected erases a stream's rejected rows: those of some entities, given their keys, or all if that is nil.

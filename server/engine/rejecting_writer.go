@@ -50,9 +50,9 @@ func (w *rejectingWriter) add(ctx context.Context, batch *types.Batch, describe 
 	return w.apply(ctx, batch, func(ctx context.Context, rows *types.Batch) error {
 		_, err := w.rows.add(ctx, rows)
 		return err
-	}, func(row int) rejection {
+	}, func(row int) Rejection {
 		origin, payload := describe(row)
-		return rejection{origin: origin, key: keyText(batch.Columns[w.rows.relation.Key], row), payload: payload}
+		return Rejection{Origin: origin, Key: keyText(batch.Columns[w.rows.relation.Key], row), Payload: payload}
 	})
 }
 
@@ -60,7 +60,7 @@ func (w *rejectingWriter) add(ctx context.Context, batch *types.Batch, describe 
 type writeStep func(context.Context, *types.Batch) error
 
 // apply is add for rows of any columns. It fills in the reason of each rejection.
-func (w *rejectingWriter) apply(ctx context.Context, batch *types.Batch, step writeStep, describe func(row int) rejection) error {
+func (w *rejectingWriter) apply(ctx context.Context, batch *types.Batch, step writeStep, describe func(row int) Rejection) error {
 	for lo, size := 0, batch.Len; lo < batch.Len; {
 		size = min(size, batch.Len-lo)
 		err := w.attempt(ctx, vec.Slice(&w.stretch, batch, lo, lo+size), step)
@@ -73,7 +73,7 @@ func (w *rejectingWriter) apply(ctx context.Context, batch *types.Batch, step wr
 			size /= 2
 		default:
 			r := describe(lo)
-			r.cause, r.reason = causeOf(err), reasonOf(err)
+			r.Cause, r.Reason = causeOf(err), reasonOf(err)
 			if err := w.reject(ctx, r); err != nil {
 				return err
 			}
@@ -120,9 +120,9 @@ func (w *rejectingWriter) attempt(ctx context.Context, rows *types.Batch, step w
 }
 
 // reject records a bad row, such as one that could not be decoded. It copies what it is given.
-func (w *rejectingWriter) reject(ctx context.Context, r rejection) error {
+func (w *rejectingWriter) reject(ctx context.Context, r Rejection) error {
 	w.rows.appendRejection(w.pending, r)
-	if w.rejected.Rejected[r.cause]++; w.pending.Len < types.BatchRows && !vec.Full(w.pending.Columns) {
+	if w.rejected.Rejected[r.Cause]++; w.pending.Len < types.BatchRows && !vec.Full(w.pending.Columns) {
 		return nil
 	}
 	return w.flush(ctx)

@@ -110,18 +110,6 @@ func (l *rewriteLog) holdsErased() bool {
 	return false
 }
 
-// awaitErasures gives the feeds a moment to pass each ERASE, so that a VACUUM can take its rows out of the files.
-func (s *session) awaitErasures(ctx context.Context) {
-	const patience = 5 * slowestPoll
-	for start := time.Now(); s.engine.rewrites.holdsErased() && ctx.Err() == nil; time.Sleep(fastestPoll) {
-		if time.Since(start) > patience {
-			s.warn(types.Errorf(types.Warning, "erased rows stay in the files, since a sink or a subscription has yet to emit their removal").
-				WithHint("Run VACUUM again once it has, or after %v.", types.MaxRewriteWait))
-			return
-		}
-	}
-}
-
 func (l *rewriteLog) subscribe(id, relation catalog.ID) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

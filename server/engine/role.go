@@ -162,7 +162,7 @@ func (s *session) dropRoles(ctx context.Context, node *ast.DropRole, at moment) 
 		role, err := s.findRole(name)
 		switch {
 		case err != nil && node.IfExists:
-			s.notice(types.SuccessfulCompletion, "role %q does not exist, skipping", name.Name)
+			s.noteAbsent("role", name.Name)
 			continue
 		case err != nil:
 			return err

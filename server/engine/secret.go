@@ -8,18 +8,6 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
-// editObjects returns the change of definitions other than relations. The edit is given the catalog that it changes.
-func editObjects(edit func(*catalog.Catalog, *catalog.Objects) error) schemaChange {
-	return func(current *schema) (*schema, error) {
-		var err error
-		edited := current.catalog.WithObjects(func(o *catalog.Objects) { err = edit(current.catalog, o) })
-		if err != nil {
-			return nil, err
-		}
-		return newSchema(edited, current.plans)
-	}
-}
-
 func errNoSecret(name string) *types.Error {
 	return types.Errorf(types.UndefinedObject, "secret %q does not exist", name)
 }
@@ -45,7 +33,7 @@ func (s *session) createSecret(ctx context.Context, node *ast.CreateSecret, at m
 func (s *session) dropSecrets(ctx context.Context, node *ast.DropSecret, at moment) error {
 	for _, name := range node.Names {
 		if _, exists := s.catalog().Secret(name.Name); !exists && node.IfExists {
-			s.notice(types.SuccessfulCompletion, "secret %q does not exist, skipping", name.Name)
+			s.noteAbsent("secret", name.Name)
 		} else if err := s.change(ctx, dropSecret(name.Name), at); err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/lookbackdb/lookback/catalog"
@@ -90,4 +91,24 @@ func withClause(r *catalog.Relation) string {
 		return ""
 	}
 	return " WITH (" + strings.Join(options, ", ") + ")"
+}
+
+func connectorStatement(r, input *catalog.Relation) string {
+	near, far := " INTO ", " FROM "
+	if r.Kind == catalog.Sink {
+		near, far = far, near
+	}
+	if input.Superseded {
+		far = " VERSION " + strconv.Itoa(input.Version) + far
+	}
+	var options []string
+	for _, option := range r.Connector.Options {
+		value := "'" + strings.ReplaceAll(option.Value, "'", "''") + "'"
+		if option.Secret {
+			value = "SECRET " + sql.QuoteIdent(option.Value)
+		}
+		options = append(options, option.Name+" = "+value)
+	}
+	return "CREATE " + strings.ToUpper(string(r.Kind)) + " " + sql.QuoteIdent(r.Name) + near + sql.QuoteIdent(input.Name) +
+		far + strings.ToUpper(r.Connector.System) + " (" + strings.Join(options, ", ") + ")"
 }

@@ -93,7 +93,7 @@ func (t *transaction) change(ctx context.Context, change schemaChange, fill main
 	t.changes = append(slices.Clip(t.changes), change)
 	t.setSchema(changed)
 	fill.Txn, fill.Commits = t.writes, maintain.AllCommits
-	return t.feed(ctx, before, fill)
+	return t.backfill(ctx, before, fill)
 }
 
 func (t *transaction) noteWrite(id catalog.ID, removes bool) {
