@@ -84,7 +84,7 @@ func (s *Server) Serve(listener net.Listener) error {
 		socket, err := listener.Accept()
 		switch {
 		case err == nil:
-			s.open(socket, carrier{})
+			s.open(quickened(socket), carrier{})
 		case s.stopping.Load():
 		case errors.Is(err, net.ErrClosed):
 			return err

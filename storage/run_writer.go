@@ -16,22 +16,31 @@ var uncommitted = commitRange{Uncommitted, Uncommitted}
 type runWriter struct {
 	run      *run
 	resident []*Page
-	tiles    []*tileBuilder
-	fillers  []Filler
+	sets     []*TileSet
+	// tiles has a builder for each set, once there are rows enough to need them.
+	tiles   []tileBuilder
+	fillers []Filler
 
 	blobs   *blob.Writer // nil if the run is resident
 	encoder *pageEncoder
 }
 
 func newRunWriter(r *run, sets []*TileSet, fillers []Filler) *runWriter {
-	w := &runWriter{run: r, fillers: fillers}
+	w := &runWriter{run: r, sets: sets, fillers: fillers}
 	if r.stored() {
 		w.blobs, w.encoder = r.bundle.NewWriter(), new(pageEncoder)
 	}
-	for _, set := range sets {
-		w.tiles = append(w.tiles, &tileBuilder{set: set, writer: w})
-	}
 	return w
+}
+
+// startTiles makes the builders, unless it has, for the rows from a position on.
+func (w *runWriter) startTiles(start int64) {
+	if w.tiles == nil {
+		w.tiles = make([]tileBuilder, len(w.sets))
+		for i, set := range w.sets {
+			w.tiles[i] = tileBuilder{set: set, writer: w, keyStart: start}
+		}
+	}
 }
 
 // writeRun makes a resident run or, given a bundle, a stored and synced one. It returns nil if there are no rows.
@@ -79,8 +88,13 @@ func (w *runWriter) addPage(p *Page, future int64) error {
 }
 
 func (w *runWriter) addTiles(p *Page, start int64) error {
-	for _, builder := range w.tiles {
-		if err := builder.addPage(p.widened(w.fillers), start); err != nil {
+	if start == 0 && p.Len() < 1<<smallestTileBits {
+		// Most likely the whole of a tiny run, which is not worth making states for.
+		return nil
+	}
+	w.startTiles(start)
+	for i := range w.tiles {
+		if err := w.tiles[i].addPage(p.widened(w.fillers), start); err != nil {
 			return err
 		}
 	}
@@ -102,8 +116,8 @@ func (w *runWriter) finish() error {
 }
 
 func (w *runWriter) finishTiles() error {
-	for _, builder := range w.tiles {
-		if err := builder.finish(); err != nil {
+	for i := range w.tiles {
+		if err := w.tiles[i].finish(); err != nil {
 			return err
 		}
 	}

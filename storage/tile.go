@@ -97,9 +97,6 @@ func (r *run) missingTiles(sets []*TileSet) []*TileSet {
 }
 
 func (r *run) setTiles(name TileName, tiles *runTiles) {
-	if r.tooSmallForTiles() {
-		return
-	}
 	if tiles == nil {
 		tiles = noTiles
 	}

@@ -42,11 +42,6 @@ func (b *tileBuilder) addPage(p *Page, start int64) error {
 	level := b.firstLevel()
 	size := int64(1) << tileBits(level)
 	last := p.keys.Len() - 1
-	if start == 0 && p.Len() < 1<<smallestTileBits {
-		// Most likely the whole of a tiny run, which is not worth making a state for.
-		b.keyStart = int64(p.Len())
-		return nil
-	}
 	for i := range last + 1 {
 		lo, hi := start+int64(p.starts[i]), start+int64(p.starts[i+1])
 		if hi-lo < size && i > 0 && i < last {

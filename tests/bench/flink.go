@@ -25,7 +25,7 @@ func (b *bench) flinkPeers() ([]peer, error) {
 		return fmt.Appendf(line, "%s,%d,%.2f,m%d", w.key(random), millis, someAmount(random), random.IntN(merchants))
 	})
 	return []peer{{flinkPeer, func() (float64, error) {
-		output, err := b.run("python3", "-c", flinkScript, path, strconv.Itoa(b.Events))
+		output, err := b.run(filepath.Join(environment("flink"), "bin", "python3"), "-c", flinkScript, path, strconv.Itoa(b.Events))
 		if err != nil {
 			return 0, err
 		}

@@ -11,25 +11,40 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// peerPackages are conda-forge's. The first five are the peers, and the rest are clients.
-var peerPackages = []string{"postgresql", "duckdb-cli", "polars", "apache-flink", "valkey-server", "psycopg", "psycopg2", "asyncpg", "pandas"}
+// environments are apart because conda takes many minutes to find versions of them all that agree.
+var environments = []struct {
+	name     string
+	packages []string
+}{
+	{"flink", []string{"apache-flink", "openjdk"}},
+	{"python", []string{"polars", "pandas", "psycopg", "psycopg2", "asyncpg"}},
+	{"servers", []string{"postgresql", "duckdb-cli", "valkey-server"}},
+}
 
-// installPeers installs what is missing, puts it first in PATH, and prints the peers' versions.
+// environment is not under a home folder: as root, PostgreSQL runs as another user, who must be able to reach it.
+func environment(name string) string {
+	return filepath.Join(cmp.Or(os.Getenv("LOOKBACK_CI_TOOLS"), "/var/tmp/lookback-tools"), "bench", name)
+}
+
+// installPeers installs what is missing, puts it first in PATH, and prints its versions.
 func (b *bench) installPeers() error {
-	// Not under a home folder: as root, PostgreSQL runs as another user, who must be able to reach it.
-	prefix := filepath.Join(cmp.Or(os.Getenv("LOOKBACK_CI_TOOLS"), "/var/tmp/lookback-tools"), "bench")
 	var versions []string
-	for _, name := range peerPackages {
-		if installedVersion(prefix, name) == "" {
-			fmt.Fprintf(os.Stderr, "Installing the peers from conda-forge into %s.\n", prefix)
-			if _, err := b.run("micromamba", append([]string{"create", "--yes", "--prefix", prefix, "--channel", "conda-forge"}, peerPackages...)...); err != nil {
-				return fmt.Errorf("install the peers with micromamba, or give --no-peers: %w", err)
+	path := os.Getenv("PATH")
+	for _, e := range environments {
+		prefix := environment(e.name)
+		for _, name := range e.packages {
+			if installedVersion(prefix, name) == "" {
+				fmt.Fprintf(os.Stderr, "Installing %s from conda-forge into %s.\n", strings.Join(e.packages, ", "), prefix)
+				if _, err := b.run("micromamba", append([]string{"create", "--yes", "--prefix", prefix, "--channel", "conda-forge"}, e.packages...)...); err != nil {
+					return fmt.Errorf("install the peers with micromamba, or give --no-peers: %w", err)
+				}
 			}
+			versions = append(versions, name+" "+installedVersion(prefix, name))
 		}
-		versions = append(versions, name+" "+installedVersion(prefix, name))
+		path = filepath.Join(prefix, "bin") + string(os.PathListSeparator) + path
 	}
-	fmt.Printf("Peers: %s.\n\n", strings.Join(versions[:5], ", "))
-	return os.Setenv("PATH", filepath.Join(prefix, "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
+	fmt.Printf("With %s.\n\n", strings.Join(versions, ", "))
+	return os.Setenv("PATH", path)
 }
 
 // installedVersion reads a version off conda's record of a package, NAME-VERSION-BUILD.json.
