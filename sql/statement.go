@@ -87,6 +87,8 @@ func statementReader(word string) func(*parser, ast.At) ast.Statement {
 		return (*parser).close
 	case "unlisten":
 		return (*parser).unlisten
+	case "backup":
+		return func(_ *parser, at ast.At) ast.Statement { return &ast.Backup{At: at} }
 	case "checkpoint":
 		return func(_ *parser, at ast.At) ast.Statement { return &ast.Checkpoint{At: at} }
 	}

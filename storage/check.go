@@ -110,7 +110,7 @@ func (f *Findings) checkRun(ctx context.Context, r *run, bundle blobSource) erro
 		}
 		switch name[0] {
 		case pageBlob:
-			p, err := r.readPage(bundle, len(found.firstTimes))
+			p, err := r.readPage(bundle, pageNumber(name))
 			if err != nil {
 				return err
 			}

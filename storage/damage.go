@@ -3,7 +3,6 @@ package storage
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"iter"
@@ -40,7 +39,7 @@ func (r *run) damage(name []byte, err error) error {
 	case indexBlob:
 		what = "the index"
 	case pageBlob:
-		what = fmt.Sprint("page ", binary.BigEndian.Uint32(name[1:]))
+		what = fmt.Sprint("page ", pageNumber(name))
 	}
 	return disk.Corrupt("could not read %s of a run of %s: %v", what, r.owner, err)
 }

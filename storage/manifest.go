@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/lookbackdb/lookback/storage/codec"
 	"github.com/lookbackdb/lookback/storage/commitlog"
@@ -103,16 +104,27 @@ func (m *manifest) decode(path string, data []byte) ([]runReference, error) {
 
 // create refuses a folder with files in it: they are someone else's, or a store that lost its manifest.
 func (s *Store) create() error {
-	entries, err := os.ReadDir(s.dir)
-	if err != nil {
-		return disk.Failure("read the data folder", err)
-	}
-	for _, entry := range entries {
-		if name := entry.Name(); name != manifestName+disk.TemporarySuffix && name != "lost+found" && name[0] != '.' {
-			return fmt.Errorf("%s holds %s but no %s: choose an empty folder or an existing store", s.dir, name, manifestName)
-		}
+	switch names, err := contents(s.dir); {
+	case err != nil:
+		return err
+	case slices.Contains(names, restoringName):
+		return fmt.Errorf("a restore into %s did not finish: run it again", s.dir)
+	case len(names) > 0:
+		return fmt.Errorf("%s holds %s but no %s: choose an empty folder or an existing store", s.dir, names[0], manifestName)
 	}
 	return s.writeManifest()
+}
+
+// contents lists, in order, what keeps a folder from counting as empty.
+func contents(dir string) (names []string, err error) {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		name := entry.Name()
+		if name != manifestName+disk.TemporarySuffix && name != restoringName+disk.TemporarySuffix && name != "lost+found" && name[0] != '.' {
+			names = append(names, name)
+		}
+	}
+	return names, disk.Failure("read the data folder", err)
 }
 
 // createLog is the second step in making a store. From then on a missing log is damage.

@@ -68,6 +68,8 @@ func (r *run) stored() bool { return r.bundle != nil }
 
 func pageName(i int) []byte { return binary.BigEndian.AppendUint32([]byte{pageBlob}, uint32(i)) }
 
+func pageNumber(name []byte) int { return int(binary.BigEndian.Uint32(name[1:])) }
+
 // page returns a page through the cache.
 func (r *run) page(i int) (*Page, error) {
 	if p := r.pages[i].Load(); p != nil {

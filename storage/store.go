@@ -134,11 +134,14 @@ func lockStore(dir string) (*os.File, error) {
 	return lock, nil
 }
 
-const logFolder = "log"
+const (
+	logFolder   = "log"
+	pagesFolder = "pages"
+)
 
 func (s *Store) logDir() string { return filepath.Join(s.dir, logFolder) }
 
-func pagesDir(dir string) string { return filepath.Join(dir, "pages") }
+func pagesDir(dir string) string { return filepath.Join(dir, pagesFolder) }
 
 // Read returns the latest snapshot and the server's time, in microseconds. It never waits for a write.
 func (s *Store) Read() (snapshot *Snapshot, now int64) { return s.clock.read() }

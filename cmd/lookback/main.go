@@ -11,10 +11,13 @@ import (
 )
 
 type commands struct {
-	Serve  serveCommand  `cmd:"" help:"Run the server."`
-	Load   loadCommand   `cmd:"" help:"Load files into a stream, in one transaction."`
-	Export exportCommand `cmd:"" help:"Write the result of a query to a file."`
-	Demo   demoCommand   `cmd:"" help:"Take a tour on generated card transactions, in a temporary store."`
+	Serve   serveCommand   `cmd:"" help:"Run the server."`
+	Load    loadCommand    `cmd:"" help:"Load files into a stream, in one transaction."`
+	Export  exportCommand  `cmd:"" help:"Write the result of a query to a file."`
+	Backup  backupCommand  `cmd:"" help:"Write a consistent backup of a running server to a file."`
+	Restore restoreCommand `cmd:"" help:"Make a store from a backup, and verify it."`
+	Check   checkCommand   `cmd:"" help:"Verify a stopped server's store, or a backup. Changes nothing."`
+	Demo    demoCommand    `cmd:"" help:"Take a tour on generated card transactions, in a temporary store."`
 
 	Version    versionCommand    `cmd:"" help:"Print the version."`
 	Completion completionCommand `cmd:"" help:"Print the script that completes commands in a shell."`

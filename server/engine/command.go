@@ -25,6 +25,8 @@ func commandFields(node ast.Statement) []types.Field {
 		return explainFields
 	case *ast.ShowCreate:
 		return showCreateFields
+	case *ast.Backup:
+		return backupFields
 	}
 	return nil
 }
@@ -45,6 +47,8 @@ func (s *session) command(ctx context.Context, node ast.Statement, params []*typ
 		return s.fetch(ctx, node)
 	case *ast.Prepare:
 		return s.prepareNamed(node)
+	case *ast.Backup:
+		return s.backup()
 	}
 	if tag, err := s.sessionCommand(ctx, node); tag != "" || err != nil {
 		return &readyResult{tag: tag}, err

@@ -204,6 +204,9 @@ type Close struct {
 // Unlisten is UNLISTEN, which connection pools send. Nothing can listen, so it has nothing to do.
 type Unlisten struct{ At }
 
+// Backup is BACKUP.
+type Backup struct{ At }
+
 // Checkpoint is CHECKPOINT.
 type Checkpoint struct{ At }
 
@@ -239,6 +242,7 @@ func (*Declare) statement()        {}
 func (*Fetch) statement()          {}
 func (*Close) statement()          {}
 func (*Unlisten) statement()       {}
+func (*Backup) statement()         {}
 func (*Checkpoint) statement()     {}
 func (*Vacuum) statement()         {}
 func (*Prepare) statement()        {}

@@ -22,6 +22,8 @@ const (
 	trailerBytes = 5
 	idBytes      = 8
 	partNumBytes = 2
+	// LongestName bounds a blob's name.
+	LongestName = 32
 )
 
 // Bundle is the blobs of one run, each under a name. A blob is written once.

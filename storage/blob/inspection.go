@@ -112,7 +112,6 @@ func (b Inspected) Names(prefix []byte) ([][]byte, error) {
 
 // keyRange bounds the keys of the blobs whose names start with prefix.
 func keyRange(id uint64, prefix []byte) (first, last []byte) {
-	const longestName = 64
 	first = append(bundlePrefix(id), prefix...)
-	return first, slices.Concat(first, bytes.Repeat([]byte{0xff}, longestName))
+	return first, slices.Concat(first, bytes.Repeat([]byte{0xff}, LongestName+partNumBytes))
 }

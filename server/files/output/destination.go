@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/lookbackdb/lookback/storage/disk"
 )
 
 // Destination is a file that appears whole or not at all. A pipe or a device can only be written as it is.
@@ -17,7 +19,12 @@ type Destination struct {
 }
 
 // Create starts a file, or takes standard output for "-". The caller ends with Commit or Abandon.
-func Create(path string) (*Destination, error) {
+func Create(path string) (*Destination, error) { return create(path, 0o666) }
+
+// CreatePrivate is Create for a file that no other user may read.
+func CreatePrivate(path string) (*Destination, error) { return create(path, 0o600) }
+
+func create(path string, mode fs.FileMode) (*Destination, error) {
 	if path == "-" {
 		return &Destination{File: os.Stdout}, nil
 	}
@@ -26,10 +33,9 @@ func Create(path string) (*Destination, error) {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
 		return &Destination{File: file}, err
 	}
-	mode := fs.FileMode(0o666)
 	if err == nil {
 		// The new file takes the place of a link's target, and is no more widely readable.
-		mode = old.Mode().Perm()
+		mode &= old.Mode().Perm()
 		if path, err = filepath.EvalSymlinks(path); err != nil {
 			return nil, err
 		}
@@ -52,8 +58,13 @@ func (d *Destination) Commit() error {
 	}
 	if err != nil {
 		d.Abandon()
+		return err
 	}
-	return err
+	// A folder that may be written need not be readable, and then it cannot be synced.
+	if err := disk.SyncDir(filepath.Dir(d.path)); !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	return nil
 }
 
 // Abandon leaves things as they were before Create.
