@@ -16,6 +16,7 @@ import (
 	"github.com/lookbackdb/lookback/pgwire"
 	"github.com/lookbackdb/lookback/server/engine"
 	"github.com/lookbackdb/lookback/sql"
+	"github.com/lookbackdb/lookback/storage/disk"
 )
 
 // DefaultMemory is the memory budget unless one is given.
@@ -33,6 +34,8 @@ type Config struct {
 	Logger *slog.Logger
 	// Drivers adds kinds of source and sink to those that are built in.
 	Drivers []engine.Driver
+	// DiskFault lets a test fail writes and syncs.
+	DiskFault disk.Fault
 }
 
 // Server is a running database.
@@ -62,7 +65,7 @@ func Start(config Config) (*Server, error) {
 	}
 	e, listener, err := openAndListen(address, engine.Options{
 		Dir: config.Dir, Memory: cmp.Or(config.Memory, DefaultMemory), Clock: config.Clock, Logger: logger, Drivers: append(drivers(), config.Drivers...),
-		Password: access.Password, ResetPassword: access.ResetPassword, Exposed: exposed, IdleTimeout: access.IdleTimeout,
+		Password: access.Password, ResetPassword: access.ResetPassword, Exposed: exposed, IdleTimeout: access.IdleTimeout, DiskFault: config.DiskFault,
 	})
 	if errors.Is(err, engine.ErrNoPassword) {
 		return nil, errNeedsPassword(config.Listen)

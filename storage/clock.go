@@ -20,8 +20,7 @@ type clock struct {
 	syncing int64
 }
 
-func (c *clock) read() (*Snapshot, int64) {
-	now := c.wall()
+func (c *clock) read(now int64) (*Snapshot, int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.syncing != 0 {

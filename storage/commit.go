@@ -44,6 +44,12 @@ func (t *Txn) Commit(ctx context.Context, changesSchema bool) error {
 	if err := t.Prepare(ctx); err != nil {
 		return err
 	}
+	// A change of schema is let through, since DROP, TRUNCATE and ERASE are how room is made.
+	if !changesSchema {
+		if err := t.store.volume.CheckNotShort(); err != nil {
+			return err
+		}
+	}
 	request := &t.request
 	request.entries, request.runs = request.entries[:0], t.runs
 	if changesSchema {
@@ -131,7 +137,7 @@ func (s *Store) commitGroup(group []*commitRequest) error {
 	q.header = header.append(q.header[:0])
 	q.parts[0] = q.header
 	err := s.log.Append(q.parts...)
-	if clear(q.parts); s.log.Broken() && s.inDoubt == nil {
+	if clear(q.parts); err != nil && s.volume.Stopped() != nil && s.inDoubt == nil {
 		for _, request := range group {
 			s.inDoubt = append(s.inDoubt, request.runs)
 		}
@@ -144,6 +150,7 @@ func (s *Store) commitGroup(group []*commitRequest) error {
 		return err
 	}
 	s.loggedBytes += logged
+	s.lease.logged(header.floor)
 	s.clock.endCommit(s.withGroup(group, header.commit), header.floor)
 	if s.notePressure() {
 		s.flushWork.raise()

@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 	"sync/atomic"
 
-	"github.com/lookbackdb/lookback/storage/commitlog"
+	"github.com/lookbackdb/lookback/storage/disk"
 )
 
 // logBytes is the log that a checkpoint is taken at. Of one-row commits, it replays in about a second.
@@ -52,6 +52,10 @@ func (s *Store) awaitRoom(ctx context.Context) error {
 }
 
 func (s *Store) flushIfDue(ctx context.Context) error {
+	// Another program may have filled the disk, and commits go by the last measurement.
+	if _, err := s.volume.Spare(disk.ForData); err != nil {
+		return err
+	}
 	s.editing.Lock()
 	due := s.notePressure()
 	s.editing.Unlock()
@@ -164,7 +168,7 @@ func (s *Store) checkpoint(ctx context.Context) (err error) {
 		return err
 	}
 	s.retired()
-	return commitlog.RemoveBefore(s.logDir(), at.segment)
+	return s.log.RemoveBefore(at.segment)
 }
 
 func setCheckpointed(runs ...*run) {
@@ -184,11 +188,17 @@ func (s *Store) cutLog() (*cut, error) {
 	if s.loggedBytes == 0 && !s.wantsCheckpoint {
 		return nil, nil
 	}
+	// An attempt that ran out of room would leave dead pages, and less room for the next.
+	if resident := s.Latest().residentBytes(); resident > 0 {
+		if err := s.volume.CheckRoom(int64(min(resident, s.loggedBytes)), disk.ForUpkeep); err != nil {
+			return nil, err
+		}
+	}
 	segment, err := s.log.Rotate()
 	if err != nil {
 		return nil, err
 	}
-	snapshot, now := s.clock.read()
+	snapshot, now := s.clock.read(s.clock.wall())
 	for _, line := range snapshot.timelines {
 		setClaimed(choose(line.runs, (*run).mergeableInMemory), true)
 	}

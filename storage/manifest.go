@@ -45,10 +45,11 @@ func (s *Store) writeManifest() error {
 		}
 	}
 	s.editing.Unlock()
-	if err := disk.ReplaceFile(filepath.Join(s.dir, manifestName), m.encode(entries)); err != nil {
+	path := filepath.Join(s.dir, manifestName)
+	if err := s.volume.Change("write the manifest", path, func() error { return disk.ReplaceFile(path, m.encode(entries)) }); err != nil {
 		// Either version may be the one on disk.
 		m.runs = append(m.runs, listed...)
-		return disk.Failure("write the manifest", err)
+		return err
 	}
 	m.runs = listed
 	return nil
@@ -129,7 +130,7 @@ func contents(dir string) (names []string, err error) {
 
 // createLog is the second step in making a store. From then on a missing log is damage.
 func (s *Store) createLog() error {
-	if err := commitlog.Create(s.logDir()); err != nil {
+	if err := commitlog.Create(s.volume, s.logDir()); err != nil {
 		return err
 	}
 	s.manifest.segment = 1

@@ -36,7 +36,7 @@ func (s *Store) recover(loadSchema func([]byte) (Schema, error)) error {
 		return err
 	}
 	r := replay{recordHeader: s.manifest.recordHeader, schema: s.manifest.schema, stored: listed, logged: map[TimelineID][]*loggedRows{}}
-	if s.log, err = commitlog.Open(s.logDir(), s.manifest.segment, r.apply); err != nil {
+	if s.log, err = commitlog.Open(s.volume, s.logDir(), s.manifest.segment, r.apply); err != nil {
 		return err
 	}
 	snapshot := &Snapshot{Commit: r.commit, changes: &s.changes}
@@ -80,8 +80,9 @@ func (s *Store) recover(loadSchema func([]byte) (Schema, error)) error {
 	snapshot.dropUnused()
 	s.counter.Store(r.counter)
 	s.loggedBytes, s.wantsCheckpoint = r.bytes, r.bytes > 0
-	s.clock.endCommit(snapshot, r.floor)
-	return nil
+	leased, err := s.lease.open(s.dir)
+	s.clock.endCommit(snapshot, max(r.floor, leased))
+	return err
 }
 
 func (r *replay) apply(record []byte) error {

@@ -12,12 +12,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage/blob"
 	"github.com/lookbackdb/lookback/storage/commitlog"
 	"github.com/lookbackdb/lookback/storage/disk"
@@ -30,6 +32,8 @@ type Options struct {
 	Memory int64
 	Clock  func() time.Time
 	Logger *slog.Logger
+	// Fault is nil outside tests.
+	Fault disk.Fault
 	// LoadSchema reads what Schema.Encoded wrote, or no bytes for a new store.
 	LoadSchema func(encoded []byte) (Schema, error)
 }
@@ -58,15 +62,17 @@ func divide(memory int) budget {
 // Store is an open data folder.
 //
 // Locks are taken in the order flushing, merging, manifestLock, logging, editing, clock.mu.
-// A read takes only the last.
+// A read takes only the last, and after a pause that of the lease.
 type Store struct {
 	dir     string
 	dirLock *os.File
+	volume  *disk.Volume
 	logger  *slog.Logger
 	budget  budget
 	blobs   *blob.Store
 	cache   cache
 	clock   clock
+	lease   lease
 	changes changeTable
 	// counter is the last arrival number or relation ID handed out.
 	counter atomic.Int64
@@ -77,7 +83,7 @@ type Store struct {
 	// logging is held from numbering a commit to publishing it.
 	logging sync.Mutex
 	log     *commitlog.Log
-	// inDoubt keeps the runs of the record that broke the log, since a restart may find it whole and need them.
+	// inDoubt keeps the runs of the first record to fail once writes are stopped, since a restart may find it whole and need them.
 	inDoubt []*Snapshot
 	// editing is held to derive the next snapshot from the current one.
 	editing sync.Mutex
@@ -100,12 +106,13 @@ type Store struct {
 // Open opens a store, creating it if the folder is absent or empty, and recovers every acknowledged commit.
 func Open(options Options) (*Store, error) {
 	s := &Store{
-		dir: options.Dir, logger: options.Logger, budget: divide(int(options.Memory)),
+		dir: options.Dir, volume: disk.NewVolume(options.Dir, options.Fault), logger: options.Logger, budget: divide(int(options.Memory)),
 		flushWork: make(signal, 1), mergeWork: make(signal, 1),
 	}
 	s.cache.limit = s.budget.cache
 	s.changes.init(int(options.Memory))
 	s.clock.wall = func() int64 { return options.Clock().UnixMicro() }
+	s.lease.wall, s.lease.renew = s.clock.wall, make(signal, 1)
 	s.relieved = make(chan struct{})
 	if err := disk.MakeDir(s.dir); err != nil {
 		return nil, fmt.Errorf("create the data folder: %w", err)
@@ -121,6 +128,7 @@ func Open(options Options) (*Store, error) {
 	s.stop = stop
 	s.background.Go(func() { s.work(ctx, "flush", s.flushWork, s.flushIfDue) })
 	s.background.Go(func() { s.work(ctx, "merge", s.mergeWork, s.mergeIfDue) })
+	s.background.Go(func() { s.lease.renewUntilDone(ctx) })
 	return s, nil
 }
 
@@ -144,7 +152,15 @@ func (s *Store) logDir() string { return filepath.Join(s.dir, logFolder) }
 func pagesDir(dir string) string { return filepath.Join(dir, pagesFolder) }
 
 // Read returns the latest snapshot and the server's time, in microseconds. It never waits for a write.
-func (s *Store) Read() (snapshot *Snapshot, now int64) { return s.clock.read() }
+func (s *Store) Read() (snapshot *Snapshot, now int64) {
+	wall := s.clock.wall()
+	snapshot, now = s.clock.read(wall)
+	s.lease.cover(wall, now)
+	return snapshot, now
+}
+
+// Volume returns the disk that the store is on.
+func (s *Store) Volume() *disk.Volume { return s.volume }
 
 // Horizon returns the latest event time that moves the server's clock.
 func (s *Store) Horizon() int64 { return s.clock.wall() + maxClockLead }
@@ -155,7 +171,7 @@ func (s *Store) ReadFrom(time int64) (snapshot *Snapshot, now int64) {
 	s.logging.Lock()
 	defer s.logging.Unlock()
 	s.clock.advance(time)
-	return s.clock.read()
+	return s.Read()
 }
 
 // Latest returns the latest snapshot.
@@ -172,7 +188,14 @@ func (s *Store) Close() error {
 	s.editing.Lock()
 	s.wantsCheckpoint = true
 	s.editing.Unlock()
-	return errors.Join(s.checkpoint(context.Background()), s.closeFiles())
+	err := s.checkpoint(context.Background())
+	if disk.IsFull(err) {
+		s.logger.Warn("the log stays for the next start to replay", "error", err)
+		err = nil
+	}
+	_, floor := s.clock.read(math.MinInt64)
+	s.lease.surrender(floor)
+	return errors.Join(err, s.closeFiles())
 }
 
 func (s *Store) closeFiles() error {
@@ -182,6 +205,9 @@ func (s *Store) closeFiles() error {
 	}
 	if s.blobs != nil {
 		err = errors.Join(err, s.blobs.Close())
+	}
+	if s.lease.file != nil {
+		err = errors.Join(err, s.lease.file.Close())
 	}
 	return errors.Join(err, s.dirLock.Close())
 }
@@ -201,11 +227,15 @@ func (s *Store) work(ctx context.Context, name string, wake signal, job func(con
 	const retryAfter = 2 * time.Second
 	ticker := time.NewTicker(retryAfter)
 	defer ticker.Stop()
+	var failing types.Code
 	for ctx.Err() == nil {
 		wakeNext := wake
-		if err := job(ctx); err != nil && ctx.Err() == nil {
+		if err := job(ctx); err == nil || ctx.Err() != nil {
+			failing = ""
+		} else if wakeNext = nil; types.AsError(err).Code != failing {
+			// A full or broken disk fails every attempt, and the log may be on that disk.
+			failing = types.AsError(err).Code
 			s.logger.Error("background work failed and will be retried", "job", name, "error", err)
-			wakeNext = nil
 		}
 		select {
 		case <-wakeNext:

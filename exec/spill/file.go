@@ -1,13 +1,12 @@
 package spill
 
 import (
-	"errors"
 	"os"
-	"syscall"
 	"unsafe"
 
 	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage/disk"
 )
 
 // File is a temporary file that any number of spools share. It is made by the first
@@ -55,6 +54,12 @@ func (f *File) write(batch *types.Batch) (extent, error) {
 		b = put(put(put(put(put(b, v.Nulls), v.Ints), v.Floats), v.Spans), v.Data)
 	}
 	f.buffer = b
+	if pool := f.Workspace.Pool; pool != nil && pool.Volume != nil {
+		// The files are short-lived, so reads may go on spilling when there is no room for new rows.
+		if err := pool.Volume.CheckRoom(int64(len(b)), disk.ForUpkeep); err != nil {
+			return extent{}, err
+		}
+	}
 	if _, err := f.file.WriteAt(b, f.size); err != nil {
 		return extent{}, fileError("write to", err)
 	}
@@ -100,9 +105,5 @@ func get[T element](b []byte, s *[]T) []byte {
 }
 
 func fileError(action string, err error) error {
-	code := types.IOError
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		code = types.DiskFull
-	}
-	return types.Errorf(code, "could not %s a temporary file: %v", action, err)
+	return disk.Failure(action+" a temporary file", err)
 }

@@ -10,10 +10,14 @@ import (
 
 	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage/disk"
 )
 
 // Pool is the memory that all the queries of a server share. It is safe for concurrent use.
 type Pool struct {
+	// Volume, if set, is the store's disk, which temporary files must not fill.
+	Volume *disk.Volume
+
 	capacity, share int64
 	used            atomic.Int64
 }

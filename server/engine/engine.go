@@ -30,6 +30,8 @@ type Options struct {
 	Logger *slog.Logger
 	// Drivers run the sources and sinks.
 	Drivers []Driver
+	// DiskFault is nil outside tests.
+	DiskFault disk.Fault
 
 	// Password is given to the first role if no superuser has one, or if ResetPassword is set.
 	Password      string
@@ -71,7 +73,7 @@ type Engine struct {
 func Open(options Options) (*Engine, error) {
 	storageMemory, queryMemory := options.Memory*11/16, options.Memory/4
 	store, err := storage.Open(storage.Options{
-		Dir: options.Dir, Memory: storageMemory, Clock: options.Clock, Logger: options.Logger, LoadSchema: loadSchema,
+		Dir: options.Dir, Memory: storageMemory, Clock: options.Clock, Logger: options.Logger, LoadSchema: loadSchema, Fault: options.DiskFault,
 	})
 	if err != nil {
 		return nil, err
@@ -80,6 +82,7 @@ func Open(options Options) (*Engine, error) {
 	if err := os.MkdirAll(e.spillDir, disk.DirMode); err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
+	e.pool.Volume = store.Volume()
 	e.lookups = timeline.NewCache(int(options.Memory - storageMemory - queryMemory))
 	e.counters = map[catalog.ID]system.Counters{}
 	ctx, stop := context.WithCancel(context.Background())

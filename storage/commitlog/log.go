@@ -24,40 +24,42 @@ const (
 
 // Log is the open end of the log. One goroutine at a time may use it.
 type Log struct {
+	volume         *disk.Volume
 	dir            string
 	segment        uint64
 	file           *os.File
 	end, allocated int64
 	buffer         []byte
-	// broken is the failed write after which the file's contents are unknown.
-	broken error
+	// finished says that the segment takes no more records: it may end in a torn one, or have a successor.
+	finished bool
 }
 
 // Create starts an empty log, whose first segment is number 1.
-func Create(dir string) error {
+func Create(volume *disk.Volume, dir string) error {
 	if err := disk.MakeDir(dir); err != nil {
 		return disk.Failure("create the log", err)
 	}
-	return createSegment(dir, 1, 0)
+	return createSegment(volume, dir, 1, 0)
 }
 
-// Open replays the records from segment first on, then starts a new segment.
-// A record passed to replay stays valid afterwards.
-func Open(dir string, first uint64, replay func(record []byte) error) (*Log, error) {
-	last, end, err := read(dir, first, replay)
-	if err == nil {
-		err = RemoveBefore(dir, first)
-	}
+// Open replays the records from segment first on. The next record will start a
+// new segment, so opening needs no room. A record passed to replay stays valid afterwards.
+func Open(volume *disk.Volume, dir string, first uint64, replay func(record []byte) error) (*Log, error) {
+	var newest []byte
+	last, end, err := read(dir, first, func(record []byte) error {
+		newest = record
+		return replay(record)
+	})
 	if err != nil {
 		return nil, err
 	}
-	l := &Log{dir: dir}
+	l := &Log{volume: volume, dir: dir}
 	if err := l.open(last, end); err != nil {
 		return nil, err
 	}
-	// What was replayed will be served, so it must be durable even if the crash came before its sync.
-	if err = disk.Failure("sync the log", disk.SyncData(l.file)); err == nil {
-		_, err = l.Rotate()
+	l.finished = true
+	if err = l.secure(newest); err == nil {
+		err = l.RemoveBefore(first)
 	}
 	if err != nil {
 		return nil, errors.Join(err, l.Close())
@@ -65,21 +67,37 @@ func Open(dir string, first uint64, replay func(record []byte) error) (*Log, err
 	return l, nil
 }
 
+// secure makes the last record durable, since it will be served. It may never have been synced. If its
+// sync failed, the kernel may hold it in pages that pass for clean, so it is written again.
+func (l *Log) secure(payload []byte) error {
+	if l.end == openingBytes {
+		return nil
+	}
+	start := l.end - int64(headerBytes+len(payload)+1)
+	err := l.volume.Change("sync the log", l.file.Name(), func() error {
+		_, err := l.file.WriteAt(l.frame(start, payload), start)
+		return errors.Join(disk.SyncData(l.file), err)
+	})
+	if disk.IsFull(err) {
+		// A file system that copies on write has no room even for that, and reads must go on.
+		return nil
+	}
+	return err
+}
+
 func (l *Log) open(segment uint64, end int64) error {
 	file, err := os.OpenFile(segmentPath(l.dir, segment), os.O_WRONLY, 0)
 	if err == nil {
-		l.segment, l.file, l.end, l.allocated = segment, file, end, end
+		l.segment, l.file, l.end, l.allocated, l.finished = segment, file, end, end, false
 	}
 	return disk.Failure("open a log segment", err)
 }
 
 // Rotate starts a new segment and returns its number.
 func (l *Log) Rotate() (uint64, error) {
-	if l.broken != nil {
-		return 0, l.broken
-	}
 	old, end := l.file, l.end
-	if err := createSegment(l.dir, l.segment+1, end); err != nil {
+	l.finished = true
+	if err := createSegment(l.volume, l.dir, l.segment+1, end); err != nil {
 		return 0, err
 	}
 	if err := l.open(l.segment+1, openingBytes); err != nil {
@@ -90,71 +108,83 @@ func (l *Log) Rotate() (uint64, error) {
 
 // Append writes the parts as one record, which is durable when it returns nil.
 func (l *Log) Append(parts ...[]byte) error {
-	if l.broken != nil {
-		return l.broken
+	if l.finished {
+		if _, err := l.Rotate(); err != nil {
+			return err
+		}
 	}
+	record := l.frame(l.end, parts...)
+	if err := l.reserve(int64(len(record))); err != nil {
+		return err
+	}
+	err := l.volume.Append("write the log", l.file.Name(), func() error {
+		if _, err := l.file.WriteAt(record, l.end); err != nil {
+			return err
+		}
+		return disk.SyncData(l.file)
+	})
+	if err == nil {
+		l.end += int64(len(record))
+	}
+	return err
+}
+
+// frame returns the bytes of a record at an offset. They are valid until the next call.
+func (l *Log) frame(offset int64, parts ...[]byte) []byte {
 	record := append(l.buffer[:0], make([]byte, headerBytes)...)
 	for _, part := range parts {
 		record = append(record, part...)
 	}
 	binary.LittleEndian.PutUint32(record, uint32(len(record)-headerBytes))
 	binary.LittleEndian.PutUint32(record[4:], disk.Checksum(record[headerBytes:]))
-	binary.LittleEndian.PutUint32(record[8:], headerChecksum(record, l.end))
+	binary.LittleEndian.PutUint32(record[8:], headerChecksum(record, offset))
 	if record = append(record, endMark); cap(record) <= 4*growBytes {
 		l.buffer = record
 	}
-	if err := l.reserve(int64(len(record))); err != nil {
-		return err
-	}
-	_, err := l.file.WriteAt(record, l.end)
-	if err == nil {
-		err = disk.SyncData(l.file)
-	}
-	if err != nil {
-		// The kernel may have dropped the dirty pages, so a later sync would prove nothing.
-		l.broken = disk.Failure("write the log; writes are stopped until the server restarts", err)
-		return l.broken
-	}
-	l.end += int64(len(record))
-	return nil
+	return record
 }
-
-// Broken reports whether a write has failed in a way that leaves its record perhaps on disk.
-func (l *Log) Broken() bool { return l.broken != nil }
 
 // reserve meets a full disk before any of the record is written, which keeps that failure harmless.
 func (l *Log) reserve(size int64) error {
 	if l.end+size <= l.allocated {
 		return nil
 	}
-	if err := disk.CheckRoom(l.dir); err != nil {
+	length := openLength(l.end + size)
+	if err := l.volume.CheckRoom(length-l.allocated, disk.NoReserve); err != nil {
 		return err
 	}
-	length := openLength(l.end + size)
-	// Setting the length first changes it in one step, so that no crash leaves another.
-	if err := l.file.Truncate(length); err != nil {
-		return disk.Failure("extend the log", err)
+	err := l.volume.Change("extend the log", l.file.Name(), func() error {
+		// Setting the length first changes it in one step, so that no crash leaves another.
+		err := l.file.Truncate(length)
+		if err == nil {
+			_, err = l.file.WriteAt(make([]byte, length-l.allocated), l.allocated)
+		}
+		return err
+	})
+	if err == nil {
+		l.allocated = length
 	}
-	zeros := make([]byte, length-l.allocated)
-	if _, err := l.file.WriteAt(zeros, l.allocated); err != nil {
-		return disk.Failure("extend the log", err)
-	}
-	l.allocated += int64(len(zeros))
-	return nil
+	return err
 }
 
 // Close closes the current segment.
 func (l *Log) Close() error { return l.file.Close() }
 
-// RemoveBefore deletes the segments numbered below first.
-func RemoveBefore(dir string, first uint64) error {
-	segments, err := listSegments(dir)
-	for _, segment := range segments {
-		if segment < first {
-			err = errors.Join(err, disk.Failure("remove a log segment", os.Remove(segmentPath(dir, segment))))
-		}
+// RemoveBefore deletes the segments numbered below first. It may run beside the other methods.
+func (l *Log) RemoveBefore(first uint64) error {
+	segments, err := listSegments(l.dir)
+	if err != nil || len(segments) == 0 || segments[0] >= first {
+		return err
 	}
-	return err
+	return l.volume.Change("remove a log segment", l.dir, func() (err error) {
+		for _, segment := range segments {
+			if segment < first {
+				err = errors.Join(err, os.Remove(segmentPath(l.dir, segment)))
+			}
+		}
+		// Otherwise a power cut could bring erased rows back into the folder.
+		return errors.Join(disk.SyncDir(l.dir), err)
+	})
 }
 
 // headerChecksum includes the offset, so that a user's bytes inside a torn record do not pass for a record.

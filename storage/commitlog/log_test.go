@@ -11,11 +11,12 @@ import (
 
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage/commitlog"
+	"github.com/lookbackdb/lookback/storage/disk"
 )
 
 func reopen(dir string, first uint64, appended ...string) ([]string, error) {
 	var records []string
-	log, err := commitlog.Open(dir, first, func(record []byte) error {
+	log, err := commitlog.Open(disk.NewVolume(dir, nil), dir, first, func(record []byte) error {
 		records = append(records, string(record))
 		return nil
 	})
@@ -40,7 +41,7 @@ func expect(t *testing.T, dir string, first uint64, want []string, appended ...s
 func create(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
-	if err := commitlog.Create(dir); err != nil {
+	if err := commitlog.Create(disk.NewVolume(dir, nil), dir); err != nil {
 		t.Fatal(err)
 	}
 	return dir

@@ -28,10 +28,11 @@ func isOpenLength(length int) bool { return length%growBytes == openingBytes }
 // finishedLength is that of a segment which has a successor. It is odd, and so never an open length.
 func finishedLength(end int64) int64 { return end | 1 }
 
-func createSegment(dir string, segment uint64, previousEnd int64) error {
+func createSegment(volume *disk.Volume, dir string, segment uint64, previousEnd int64) error {
 	opening := binary.LittleEndian.AppendUint64(nil, uint64(previousEnd))
 	opening = binary.LittleEndian.AppendUint32(opening, headerChecksum(opening, int64(segment)))
-	return disk.Failure("start a log segment", disk.ReplaceFile(segmentPath(dir, segment), opening))
+	path := segmentPath(dir, segment)
+	return volume.Change("start a log segment", path, func() error { return disk.ReplaceFile(path, opening) })
 }
 
 // loadSegment returns a segment's bytes, and where the records of the one before it end.

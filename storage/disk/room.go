@@ -1,0 +1,58 @@
+package disk
+
+import (
+	"golang.org/x/sys/unix"
+
+	"github.com/lookbackdb/lookback/sql/types"
+)
+
+// Reserve is the free space that a write must leave. Badger writes through maps of sparse files,
+// where a full disk is SIGBUS, so the disk must never be allowed to fill.
+type Reserve int64
+
+const (
+	// NoReserve is for Badger's own needs, when they are known exactly.
+	NoReserve Reserve = 0
+	// ForUpkeep applies to what leads to more room: checkpoints, and moving pages away from dead ones.
+	// It leaves enough for two shelves to write out a memtable at once.
+	ForUpkeep Reserve = 40 << 20
+	// ForData applies to all else. It leaves upkeep enough to empty the longest log.
+	ForData Reserve = 96 << 20
+)
+
+// Spare returns how much can be written without touching a reserve. It is negative if that has happened.
+func (v *Volume) Spare(reserve Reserve) (int64, error) {
+	var stat unix.Statfs_t
+	if err := unix.Statfs(v.dir, &stat); err != nil {
+		return 0, Failure("measure free disk space", err)
+	}
+	free := int64(stat.Bavail)*int64(stat.Bsize) - v.promised.Load()
+	v.short.Store(free < int64(ForData))
+	return free - int64(reserve), nil
+}
+
+// CheckRoom fails unless so many bytes can be written without touching a reserve.
+func (v *Volume) CheckRoom(bytes int64, reserve Reserve) error {
+	spare, err := v.Spare(reserve)
+	if err != nil || spare >= bytes {
+		return err
+	}
+	const mebibyte = 1 << 20
+	return types.Errorf(types.DiskFull, "the disk that holds %s has %d MiB free, and this needs %d MiB",
+		v.dir, max(spare+int64(reserve), 0)/mebibyte, (bytes+int64(reserve)+mebibyte-1)/mebibyte).
+		WithHint("Free some space, or DROP what is not needed. Writes resume by themselves.")
+}
+
+// CheckNotShort is CheckRoom for each commit. It makes no system call while the last measurement showed room.
+func (v *Volume) CheckNotShort() error {
+	if !v.short.Load() {
+		return nil
+	}
+	return v.CheckRoom(0, ForData)
+}
+
+// Promise keeps room for work that cannot check as it goes. A negative amount gives it back.
+func (v *Volume) Promise(bytes int64) { v.promised.Add(bytes) }
+
+// IsFull reports whether an error says that the disk lacks room.
+func IsFull(err error) bool { return err != nil && types.AsError(err).Code == types.DiskFull }
