@@ -30,6 +30,7 @@ type commands struct {
 	Targets        targetsSuite        `cmd:"" default:"withargs" help:"Every job that has a target: standard, training, Kafka with JSON, and growth."`
 	Standard       standardSuite       `cmd:"" help:"Load, lookups, inserts and disk, beside PostgreSQL."`
 	Shapes         shapesSuite         `cmd:"" help:"Load, lookup and scan for each aggregate and window shape."`
+	Wide           wideSuite           `cmd:"" help:"Everyday jobs on varied inputs, beside PostgreSQL and DuckDB."`
 	Files          filesSuite          `cmd:"" help:"Export and load in each file format, beside psql."`
 	Growth         growthSuite         `cmd:"" help:"The cost of an event as the data and the views change."`
 	Training       trainingSuite       `cmd:"" help:"A point-in-time join of labels to the standard view, beside DuckDB and Polars."`
