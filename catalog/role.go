@@ -30,6 +30,9 @@ const (
 // Public is the role that stands for everyone in a Grant.
 const Public ID = 0
 
+// PublicName is how a statement names Public.
+const PublicName = "public"
+
 // Privileges is a set of things that can be done to a relation.
 type Privileges uint8
 
@@ -41,6 +44,29 @@ const (
 	Delete
 	AllPrivileges = Select | Insert | Update | Delete
 )
+
+// privilegeNames is in the order of the bits.
+var privilegeNames = []string{"select", "insert", "update", "delete"}
+
+// PrivilegesNamed returns those that a word of GRANT stands for.
+func PrivilegesNamed(word string) Privileges {
+	if i := slices.Index(privilegeNames, word); i >= 0 {
+		return 1 << i
+	} else if word == "all" {
+		return AllPrivileges
+	}
+	return 0
+}
+
+// Names returns the word for each privilege.
+func (p Privileges) Names() []string {
+	return Except(privilegeNames, func(name string) bool { return p&PrivilegesNamed(name) == 0 })
+}
+
+// Grantable returns the relations that ALL TABLES IN SCHEMA public stands for.
+func (c *Catalog) Grantable() []*Relation {
+	return c.where(func(r *Relation) bool { return !r.System && r.Owner == 0 && !r.Superseded && r.Connector == nil })
+}
 
 // Grant gives privileges on the relation with a name, in all its versions, until that is dropped.
 type Grant struct {

@@ -26,19 +26,33 @@ func NewVerifier(password string) (string, error) {
 	if _, ok := parseVerifier(password); ok {
 		return password, nil
 	}
-	client, err := scram.SHA256.NewClient("", password, "")
-	if err != nil {
-		// Clients use the bytes of a password that cannot be normalised.
-		if client, err = scram.SHA256.NewClientUnprepped("", password, ""); err != nil {
-			return "", err
-		}
-	}
 	salt := make([]byte, saltBytes)
 	if _, err := rand.Read(salt); err != nil {
 		return "", err
 	}
-	stored, err := client.GetStoredCredentialsWithError(scram.KeyFactors{Salt: string(salt), Iters: scramIterations})
+	stored, err := deriveKeys(password, scram.KeyFactors{Salt: string(salt), Iters: scramIterations})
 	return formatVerifier(salt, stored.StoredKey, stored.ServerKey), err
+}
+
+// IsVerifierOf reports whether a verifier is that of a password, or is the very text given.
+func IsVerifierOf(verifier, password string) bool {
+	stored, ok := parseVerifier(verifier)
+	if !ok || verifier == password {
+		return verifier == password
+	}
+	derived, err := deriveKeys(password, stored.KeyFactors)
+	return err == nil && hmac.Equal(derived.StoredKey, stored.StoredKey)
+}
+
+func deriveKeys(password string, factors scram.KeyFactors) (scram.StoredCredentials, error) {
+	client, err := scram.SHA256.NewClient("", password, "")
+	if err != nil {
+		// Clients use the bytes of a password that cannot be normalised.
+		if client, err = scram.SHA256.NewClientUnprepped("", password, ""); err != nil {
+			return scram.StoredCredentials{}, err
+		}
+	}
+	return client.GetStoredCredentialsWithError(factors)
 }
 
 // DecoyVerifier returns a verifier that no password meets, for a user that has none.

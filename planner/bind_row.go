@@ -56,6 +56,15 @@ func (r *RowBinder) Condition(clause Clause, node ast.Expr) (plan.Expr, error) {
 	return r.keep(r.scope.in(clause).bindAs(construct, node, types.Bool))
 }
 
+// Check binds the stored text of a CHECK.
+func (r *RowBinder) Check(text string) (plan.Expr, error) {
+	node, err := sql.ParseExpr(text)
+	if err != nil {
+		return nil, err
+	}
+	return r.Condition(CheckClause, node)
+}
+
 // Value binds the expression of a DefaultClause, a SetClause or an ExecuteClause, and coerces it to the column that will store it.
 func (r *RowBinder) Value(clause Clause, node ast.Expr, column *catalog.Column) (plan.Expr, error) {
 	return r.keep(r.scope.in(clause).bindStoredValue(node, column))

@@ -55,6 +55,8 @@ func statementReader(word string) func(*parser, ast.At) ast.Statement {
 		return (*parser).create
 	case "alter":
 		return (*parser).alter
+	case "apply":
+		return (*parser).apply
 	case "drop":
 		return (*parser).drop
 	case "truncate":

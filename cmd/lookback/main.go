@@ -12,6 +12,7 @@ import (
 
 type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Run the server."`
+	Apply   applyCommand   `cmd:"" help:"Bring the server's definitions level with files of SQL, in one transaction."`
 	Load    loadCommand    `cmd:"" help:"Load files into a stream, in one transaction."`
 	Export  exportCommand  `cmd:"" help:"Write the result of a query to a file."`
 	Backup  backupCommand  `cmd:"" help:"Write a consistent backup of a running server to a file."`

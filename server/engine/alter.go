@@ -187,7 +187,7 @@ func (a *alteration) dropColumn(i int, cascade bool) error {
 		}
 	}
 	r.Checks = slices.DeleteFunc(r.Checks, func(check catalog.Check) bool {
-		_, err := bindCheck(a.checkBinder(r), check.Condition)
+		_, err := a.checkBinder(r).Check(check.Condition)
 		return err != nil
 	})
 	return nil
@@ -228,7 +228,7 @@ func (a *alteration) rename(i int, name string) error {
 	// A check keeps its text, in which binding now points at each use of the old name.
 	for c := range r.Checks {
 		for text := &r.Checks[c].Condition; ; {
-			_, err := bindCheck(a.checkBinder(r), *text)
+			_, err := a.checkBinder(r).Check(*text)
 			if err == nil {
 				break
 			}

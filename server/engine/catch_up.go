@@ -121,6 +121,9 @@ func addsConstraint(old, r *catalog.Relation) bool {
 
 // backfill applies some commits to whatever the transaction's schema has that an earlier one lacks.
 func (t *transaction) backfill(ctx context.Context, earlier *schema, fill maintain.Backfill) error {
+	if t.rehearsing {
+		return nil
+	}
 	graph := &t.schema.graph
 	for _, stage := range graph.Stages {
 		if earlier.specs[stage.Timeline] == nil {

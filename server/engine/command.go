@@ -25,6 +25,8 @@ func commandFields(node ast.Statement) []types.Field {
 		return explainFields
 	case *ast.ShowCreate:
 		return showCreateFields
+	case *ast.Apply:
+		return applyFields
 	case *ast.Backup:
 		return backupFields
 	}
@@ -70,6 +72,8 @@ func (s *session) command(ctx context.Context, node ast.Statement, params []*typ
 		return s.explain(ctx, node, at, params)
 	case *ast.ShowCreate:
 		return s.showCreate(node)
+	case *ast.Apply:
+		return s.apply(ctx, node)
 	}
 	return s.define(ctx, node, at, params)
 }

@@ -13,17 +13,22 @@ func (s *session) createStream(ctx context.Context, node *ast.CreateStream, at m
 	if create, err := s.claimName(node.Name, 0, node.IfNotExists); !create {
 		return err
 	}
-	stream := &catalog.Relation{Name: node.Name.Name, Kind: catalog.Stream, Version: 1, Events: true}
-	if err := readOptions(stream, node.Options, "version", "index", "max_lateness", "retention"); err != nil {
-		return err
-	}
-	if err := s.defineColumns(stream, node.Columns, node.Checks); err != nil {
-		return err
-	}
-	if err := assignKeyAndTime(stream, node); err != nil {
+	stream, err := s.defineStream(node)
+	if err != nil {
 		return err
 	}
 	return s.create(ctx, stream, at)
+}
+
+func (s *session) defineStream(node *ast.CreateStream) (*catalog.Relation, error) {
+	stream := &catalog.Relation{Name: node.Name.Name, Kind: catalog.Stream, Version: 1, Events: true}
+	if err := readOptions(stream, node.Options, "version", "index", "max_lateness", "retention"); err != nil {
+		return nil, err
+	}
+	if err := s.defineColumns(stream, node.Columns, node.Checks); err != nil {
+		return nil, err
+	}
+	return stream, assignKeyAndTime(stream, node)
 }
 
 // assignKeyAndTime finds the key and the event time, and holds them to their rules.

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"time"
@@ -11,7 +10,6 @@ import (
 	"github.com/lookbackdb/lookback/planner"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/server/system"
-	"github.com/lookbackdb/lookback/sql"
 	"github.com/lookbackdb/lookback/sql/ast"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
@@ -44,7 +42,8 @@ func (s *session) createView(ctx context.Context, node *ast.CreateView, at momen
 		return err
 	}
 	if replacing {
-		if changed, err := view.succeed(s.schema().catalog.Named(view.Name), node); !changed {
+		old := s.schema().catalog.Named(view.Name)
+		if changed, err := view.succeed(old, node, old.Kind == view.Kind && s.isSameView(old, view.Relation, node.Query)); !changed {
 			if err == nil {
 				s.notice(types.SuccessfulCompletion, "%s %q is unchanged, skipping", view.Kind, view.Name)
 			}
@@ -103,13 +102,10 @@ func bindPlainView(ctx *planner.Context, query *ast.Query) (*catalog.Relation, e
 }
 
 // succeed makes the view the next version of another, and reports whether it differs from that.
-func (v *newView) succeed(old *catalog.Relation, node *ast.CreateView) (bool, error) {
+func (v *newView) succeed(old *catalog.Relation, node *ast.CreateView, same bool) (bool, error) {
 	if old.Kind != v.Kind {
 		return false, errWrongKind(old, v.Kind)
 	}
-	same := sameText(old.Query, v.Query) &&
-		slices.EqualFunc(old.Inputs, v.Inputs, func(a, b catalog.Input) bool { return a.ID == b.ID }) &&
-		slices.EqualFunc(old.Columns, v.Columns, sameColumn)
 	switch explicit := len(node.Options) > 0; {
 	case same && (!explicit || v.Version == old.Version):
 		return false, nil
@@ -125,11 +121,21 @@ func (v *newView) succeed(old *catalog.Relation, node *ast.CreateView) (bool, er
 	return true, nil
 }
 
-// sameText overlooks spacing, comments and the case of words.
-func sameText(a, b string) bool {
-	var x, y sql.Fingerprint
-	return x.Scan([]byte(a)) == nil && y.Scan([]byte(b)) == nil && bytes.Equal(x.Key, y.Key) &&
-		slices.EqualFunc(x.Literals, y.Literals, func(p, q sql.Literal) bool { return bytes.Equal(p.Value, q.Value) })
+// isSameView compares by meaning.
+func (s *session) isSameView(old, view *catalog.Relation, query *ast.Query) bool {
+	if !slices.EqualFunc(old.Inputs, view.Inputs, func(a, b catalog.Input) bool { return a.ID == b.ID && a.Pinned == b.Pinned }) ||
+		!slices.EqualFunc(old.Columns, view.Columns, sameColumn) {
+		return false
+	}
+	then, now := time.UTC, time.UTC
+	if old.Kind == catalog.View {
+		var err error
+		if then, err = types.LoadZone(old.Zone); err != nil {
+			return false
+		}
+		now = s.Zone()
+	}
+	return planner.MeansTheSame(old, *planningContext(s.catalog(), then), query, *planningContext(s.catalog(), now))
 }
 
 // add is the view's schemaChange.
@@ -178,7 +184,7 @@ func (s *session) buildView(ctx context.Context, view *newView, at moment) error
 	progress.Total += at.committed.Rows(timeline)
 	defer s.engine.showBackfill(progress)()
 	err := s.transaction.change(ctx, view.add, maintain.Backfill{Committed: at.committed, Done: &progress.Done})
-	if err != nil || view.Timeline == 0 {
+	if err != nil || view.Timeline == 0 || s.transaction.rehearsing {
 		return err
 	}
 	return s.engine.store.BuildTiles(ctx, timeline, s.schema().Timeline(timeline), &progress.Done)

@@ -10,8 +10,13 @@ import (
 )
 
 func errWouldBreak(change string, view *catalog.Relation) *types.Error {
-	return types.Errorf(types.DependentObjectsStillExist, "%s would break %s %q", change, view.Kind, view.Name).
-		WithHint("Replace or drop that view first, in the same transaction if it must not be missed.")
+	return blockedBy(view, types.Errorf(types.DependentObjectsStillExist, "%s would break %s %q", change, view.Kind, view.Name).
+		WithHint("Replace or drop that view first, in the same transaction if it must not be missed."))
+}
+
+func blockedBy(view *catalog.Relation, failure *types.Error) *types.Error {
+	failure.Blocker = uint64(view.ID)
+	return failure
 }
 
 // storedFrom returns a materialized view whose rows were worked out through a relation, or nil.
@@ -55,8 +60,8 @@ func replacePlainView(s *schema, old, view *catalog.Relation) (*schema, error) {
 	case circular(old) || slices.ContainsFunc(s.catalog.Downstream(old.ID), circular):
 		return nil, types.Errorf(types.InvalidObjectDefinition, "view %q would read itself", view.Name)
 	case len(view.Columns) < len(old.Columns) || !slices.EqualFunc(old.Columns, view.Columns[:len(old.Columns)], sameColumn):
-		return nil, types.Errorf(types.InvalidTableDefinition, "cannot drop, rename or retype columns of view %q", view.Name).
-			WithHint("Add new columns at the end, or drop the view first.")
+		return nil, blockedBy(old, types.Errorf(types.InvalidTableDefinition, "cannot drop, rename or retype columns of view %q", view.Name).
+			WithHint("Add new columns at the end, or drop the view first."))
 	}
 	s, err := s.with(view)
 	if err != nil {

@@ -10,10 +10,6 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
-var privilegesByName = map[string]catalog.Privileges{
-	"select": catalog.Select, "insert": catalog.Insert, "update": catalog.Update, "delete": catalog.Delete, "all": catalog.AllPrivileges,
-}
-
 func grantTag(revoke bool) string {
 	if revoke {
 		return "REVOKE"
@@ -24,7 +20,7 @@ func grantTag(revoke bool) string {
 func (s *session) grant(ctx context.Context, node *ast.Grant, at moment) error {
 	var privileges catalog.Privileges
 	for _, privilege := range node.Privileges {
-		privileges |= privilegesByName[privilege.Name]
+		privileges |= catalog.PrivilegesNamed(privilege.Name)
 	}
 	relations, err := s.grantedRelations(node.Relations)
 	if err != nil {
@@ -32,7 +28,7 @@ func (s *session) grant(ctx context.Context, node *ast.Grant, at moment) error {
 	}
 	for _, name := range node.Roles {
 		role := &catalog.Role{ID: catalog.Public}
-		if name.Name != everyone {
+		if name.Name != catalog.PublicName {
 			if role, err = s.findRole(name); err != nil {
 				return err
 			}
@@ -47,9 +43,7 @@ func (s *session) grant(ctx context.Context, node *ast.Grant, at moment) error {
 // grantedRelations returns the relations with some names or, given none, all of the users' that last.
 func (s *session) grantedRelations(names []ast.Name) (relations []*catalog.Relation, _ error) {
 	if names == nil {
-		return catalog.Except(s.catalog().Relations(), func(r *catalog.Relation) bool {
-			return r.System || r.Owner != 0 || r.Superseded || r.Connector != nil
-		}), nil
+		return s.catalog().Grantable(), nil
 	}
 	for _, name := range names {
 		relation, err := planner.ResolveRelation(s.catalog(), name)

@@ -37,7 +37,7 @@ func (a *alteration) widen(i int, name ast.TypeName) error {
 	}
 	column.Type = wider
 	for _, check := range r.Checks {
-		if _, err := bindCheck(a.checkBinder(r), check.Condition); err != nil {
+		if _, err := a.checkBinder(r).Check(check.Condition); err != nil {
 			return err
 		}
 	}

@@ -13,9 +13,6 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
-// everyone is the name by which a grant means catalog.Public.
-const everyone = "public"
-
 func errNoRole(name string) *types.Error {
 	return types.Errorf(types.UndefinedObject, "role %q does not exist", name)
 }
@@ -118,7 +115,7 @@ func (s *session) warnIfOpen(options ast.RoleOptions) {
 }
 
 func (s *session) createRole(ctx context.Context, node *ast.CreateRole, at moment) error {
-	if node.Name == everyone || node.Name == "none" || strings.HasPrefix(node.Name, "pg_") {
+	if node.Name == catalog.PublicName || node.Name == "none" || strings.HasPrefix(node.Name, "pg_") {
 		return types.Errorf(types.ReservedName, "role name %q is reserved", node.Name)
 	}
 	edit, err := roleEdit(node.RoleOptions)

@@ -13,9 +13,7 @@ import (
 	"github.com/lookbackdb/lookback/exec/scalar"
 	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/planner"
-	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/server/system"
-	"github.com/lookbackdb/lookback/sql"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
 )
@@ -90,7 +88,7 @@ func (s *session) newRowWriter(relation *catalog.Relation) (w *rowWriter, err er
 	}
 	binder := s.checkBinder(relation)
 	for _, check := range relation.Checks {
-		condition, err := bindCheck(binder, check.Condition)
+		condition, err := binder.Check(check.Condition)
 		if err != nil {
 			return nil, err
 		}
@@ -106,14 +104,6 @@ func (s *session) newRowWriter(relation *catalog.Relation) (w *rowWriter, err er
 
 func (s *session) checkBinder(relation *catalog.Relation) *planner.RowBinder {
 	return planner.NewRowBinder(planningContext(s.catalog(), time.UTC), relation, "")
-}
-
-func bindCheck(binder *planner.RowBinder, text string) (plan.Expr, error) {
-	node, err := sql.ParseExpr(text)
-	if err != nil {
-		return nil, err
-	}
-	return binder.Condition(planner.CheckClause, node)
 }
 
 func batchOf(relation *catalog.Relation) *types.Batch {

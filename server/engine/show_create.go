@@ -103,7 +103,7 @@ func connectorStatement(r, input *catalog.Relation) string {
 	}
 	var options []string
 	for _, option := range r.Connector.Options {
-		value := "'" + strings.ReplaceAll(option.Value, "'", "''") + "'"
+		value := sql.QuoteText(option.Value)
 		if option.Secret {
 			value = "SECRET " + sql.QuoteIdent(option.Value)
 		}

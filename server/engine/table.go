@@ -8,11 +8,13 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
+var keyless = catalog.Shape{Key: catalog.NoColumn, Time: catalog.NoColumn}
+
 func isTemporary(name ast.Name, declared bool) bool { return declared || name.Schema == "pg_temp" }
 
 // newTable returns nil if the table is not to be created. It is a timeline with no key and no time, so its rows stay in arrival order.
 func (s *session) newTable(name ast.Name, temporary, ifNotExists bool, options []ast.Option) (*catalog.Relation, error) {
-	table := &catalog.Relation{Name: name.Name, Kind: catalog.Table, Version: 1, Shape: catalog.Shape{Key: catalog.NoColumn, Time: catalog.NoColumn}}
+	table := &catalog.Relation{Name: name.Name, Kind: catalog.Table, Version: 1, Shape: keyless}
 	if isTemporary(name, temporary) {
 		if s.owner == 0 {
 			s.owner, s.catalogOf = s.engine.store.Reserve(1), nil

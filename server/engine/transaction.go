@@ -50,6 +50,8 @@ type progress struct {
 	// quiet lists timelines whose rows were checked for a definition, and so must not change before the commit.
 	quiet []catalog.ID
 	locks lockSet
+	// rehearsing says that the changes will be undone, so that no view need be filled.
+	rehearsing bool
 }
 
 // written is a relation that has rows here.

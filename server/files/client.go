@@ -1,4 +1,4 @@
-// Package files is the client side of `lookback load` and `lookback export`. It talks to a server as any client does.
+// Package files is the client side of `lookback load`, `export` and `apply`. It talks to a server as any client does.
 //
 // Files are read and their values typed here, where file, line and column are known, and go over the wire
 // in COPY's binary format. So COPY itself stays as strict as PostgreSQL's, and the server only has to store.

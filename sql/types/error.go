@@ -17,6 +17,8 @@ type Error struct {
 	// Position is the 1-based byte offset in the query text, or 0 for none.
 	// The wire layer turns it into characters.
 	Position int
+	// Blocker is the ID of the relation without which the statement could have run, or 0. No client sees it.
+	Blocker uint64
 }
 
 // Errorf returns an error with the given SQLSTATE.

@@ -7,6 +7,8 @@ const (
 	// MaxMessageBytes bounds one protocol message, and so a statement's text, a set of
 	// parameters and a COPY line. It holds an INSERT of a few hundred thousand rows.
 	MaxMessageBytes = 64 << 20
+	// MaxDefinitionBytes bounds the files of one apply, which must fit in a message with each quote doubled.
+	MaxDefinitionBytes = 16 << 20
 	// MaxValueBytes bounds one value, so that a row always fits in a page of a merge.
 	MaxValueBytes = 16 << 20
 	// MaxVectorBytes bounds the variable-length data of one vector, whose offsets have 32 bits.
