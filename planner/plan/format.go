@@ -14,14 +14,24 @@ import (
 // FormatExpr spells e as SQL, with every cast and each constant's type. Columns go by name alone.
 func FormatExpr(e Expr) string { return new(printer).expr(e) }
 
+// FormatExprQuoting is FormatExpr with each column's and function's name spelled by quote, so that none reads as a keyword.
+func FormatExprQuoting(e Expr, quote func(string) string) string {
+	p := printer{names: map[*Column]string{}, quoteFunction: quote}
+	for _, column := range ColumnsOf(e) {
+		p.names[column] = quote(column.Name)
+	}
+	return p.expr(e)
+}
+
 // printer spells expressions and nodes.
 type printer struct {
 	// names, if set, tells apart the columns that have one name: k, k#2.
 	names map[*Column]string
 	uses  map[string]int
 	// subplans numbers the plans of subqueries and shared queries, from 1.
-	subplans map[Node]int
-	lets     map[*Column]string
+	subplans      map[Node]int
+	lets          map[*Column]string
+	quoteFunction func(string) string
 }
 
 var plainName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
@@ -150,6 +160,9 @@ func (p *printer) call(e *Call) string {
 	case name == "array_construct" && len(e.Args) > 0:
 		return "ARRAY[" + p.list(e.Args) + "]"
 	case !isOperator(name):
+		if p.quoteFunction != nil {
+			name = p.quoteFunction(name)
+		}
 		return name + "(" + p.list(e.Args) + ")"
 	case len(e.Args) == 2:
 		return p.operand(e.Args[0]) + " " + name + " " + p.operand(e.Args[1])

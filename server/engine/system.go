@@ -4,8 +4,10 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/planner"
 	"github.com/lookbackdb/lookback/server/system"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
@@ -61,6 +63,7 @@ func (s *session) SystemRows(relation *catalog.Relation, snapshot *storage.Snaps
 	state.Rights, state.Session = s.rights, s
 	state.Connections = s.client.Connections
 	state.Connector = e.connectors.statusOf
+	state.Tracer = func() *planner.Tracer { return planner.NewTracer(planningContext(state.Catalog, time.UTC)) }
 	e.mu.Lock()
 	state.Backfills = slices.Clone(e.backfills)
 	e.mu.Unlock()

@@ -11,7 +11,7 @@ import (
 )
 
 // tables lists every computed relation. A stored view names one by its place here, so a new one goes last.
-var tables = []table{streams, views, versions, dependencies, backfills, activity, sources, sinks, lineage, plainTables}
+var tables = []table{streams, views, versions, dependencies, backfills, activity, sources, sinks, lineage, plainTables, tracedColumns, origins}
 
 // Backfill is a materialized view that is being built.
 type Backfill struct {

@@ -4,6 +4,7 @@ package system
 import (
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/pgwire"
+	"github.com/lookbackdb/lookback/planner"
 	"github.com/lookbackdb/lookback/server/connector"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
@@ -16,6 +17,7 @@ type State struct {
 	Counters  func(stream catalog.ID) Counters
 	Backfills []*Backfill
 	Connector func(*catalog.Relation) connector.Status
+	Tracer    func() *planner.Tracer
 	// Rights are the session's. Relations and Sees apply them.
 	Rights  catalog.Rights
 	Session Session
