@@ -1,0 +1,120 @@
+// The first page: where rows come from and where they go.
+
+import { CodeBlock } from './code.js';
+import { emptyState, fill, h, pageAddress, refill, svg } from './dom.js';
+import { counted, lag, rate, roughly, size } from './format.js';
+import { overviewReader } from './overview.js';
+import { poll } from './pace.js';
+import { backfillProgress, sparkline, stateBadge } from './status.js';
+
+/** @import {Overview, Thing} from './overview.js' */
+
+const box = { width: 232, height: 88 };
+
+const firstSteps = `CREATE STREAM payments (card text KEY, ts timestamptz EVENT TIME, amount numeric);
+
+CREATE MATERIALIZED VIEW card_stats AS
+SELECT card, count(*) OVER LAST '1h' AS n_1h, sum(amount) AS lifetime
+FROM payments GROUP BY card;
+
+INSERT INTO payments VALUES
+  ('ann', now() - interval '90 minutes', 20), ('ann', now() - interval '20 minutes', 35);`;
+
+/** @type {import('./main.js').Page} */
+export async function lineagePage(place, _parameters, signal) {
+  const [summary, trouble, area] = [h('p', { class: 'muted' }), h('div'), h('section', { class: 'card graph' })];
+  fill(place, h('div', { class: 'heading' }, h('h1', {}, 'Lineage'), summary), trouble, area);
+  const read = overviewReader(signal);
+  let shape = '';
+  let update = (/** @type {Overview} */ _overview) => {};
+  await poll(signal, trouble, async () => {
+    const overview = await read();
+    const next = JSON.stringify([[...overview.things.values()].map(({ name, kind }) => [name, kind]), overview.edges]);
+    if (next !== shape) [shape, update] = [next, drawGraph(area, overview)];
+    update(overview);
+    refill(summary, summarize(overview));
+  });
+}
+
+/** @param {Overview} overview */
+function summarize({ things, partial }) {
+  const all = [...things.values()];
+  const count = (/** @type {string} */ kind) => all.filter((thing) => thing.kind.endsWith(kind)).length;
+  const counts = ['source', 'stream', 'table', 'view', 'sink'].filter(count).map((kind) => counted(count(kind), kind));
+  return [...counts, ...(partial ? ['more than can be shown'] : [])].join(' · ');
+}
+
+/** Lays the graph out, and returns a function that brings its figures up to date. @param {HTMLElement} area @param {Overview} overview */
+function drawGraph(area, { things, edges }) {
+  if (things.size === 0) {
+    fill(area, emptyState('Nothing here yet', 'There is no stream or view that your role may see. A superuser can grant one, or start with these:', new CodeBlock(firstSteps).element));
+    return () => {};
+  }
+  // The library keeps nodes in a plain object, where a user's name could be that of a built-in property.
+  const id = (/** @type {string} */ name) => `:${name}`;
+  const graph = new dagre.graphlib.Graph().setGraph({ rankdir: 'LR', ranksep: 72, nodesep: 20, marginx: 28, marginy: 28 });
+  for (const name of things.keys()) graph.setNode(id(name), { ...box });
+  for (const { from, to } of edges) graph.setEdge(id(from), id(to), {});
+  dagre.layout(graph);
+  const centre = (/** @type {string} */ name) => graph.node(id(name));
+
+  const paths = edges.map(({ from, to }) => {
+    const [start, end] = [centre(from), centre(to)];
+    // Of the points in between, only those beside other boxes have to be met.
+    const through = graph.edge(id(from), id(to)).points.slice(1, -1).filter((_, i) => i % 2);
+    return svg('path', { d: curve([start, ...through, end]) });
+  });
+  const inReadingOrder = [...things.values()].sort((a, b) => centre(a.name).x - centre(b.name).x || centre(a.name).y - centre(b.name).y);
+  const nodes = new Map(inReadingOrder.map(({ name, kind }) => {
+    const node = h('a', { class: 'node', 'data-kind': kind, href: pageAddress('relation', { name }), title: name });
+    const { x, y } = centre(name);
+    Object.assign(node.style, { left: `${x - box.width / 2}px`, top: `${y - box.height / 2}px`, width: `${box.width}px`, height: `${box.height}px` });
+    const highlight = () => edges.forEach(({ from, to }, i) => paths[i].classList.toggle('near', [from, to].includes(name) && node.matches(':hover, :focus')));
+    for (const event of ['pointerenter', 'pointerleave', 'focus', 'blur']) node.addEventListener(event, highlight);
+    return [name, node];
+  }));
+  const { width, height } = graph.graph();
+  fill(area, h('div', { class: 'canvas' }, svg('svg', { width, height, 'aria-hidden': 'true' }, ...paths), ...nodes.values()));
+
+  return (/** @type {Overview} */ latest) => {
+    for (const thing of latest.things.values()) refill(/** @type {Element} */ (nodes.get(thing.name)), ...describe(thing));
+    const busy = flowing(latest);
+    edges.forEach(({ from }, i) => paths[i].classList.toggle('flowing', busy.has(from)));
+  };
+}
+
+/** Joins the centres of boxes, and of the gaps between boxes, running level past each. @param {dagre.Point[]} points */
+function curve(points) {
+  const half = box.width / 2;
+  return points.map(({ x, y }, i) => {
+    if (i === 0) return `M${x + half},${y}`;
+    const middle = (points[i - 1].x + x) / 2;
+    return `C${middle},${points[i - 1].y} ${middle},${y} ${x - half},${y}${i < points.length - 1 ? ` H${x + half}` : ''}`;
+  }).join(' ');
+}
+
+/** A view has each row as soon as its stream does, so it is as busy as what it reads. @param {Overview} overview */
+function flowing({ things, edges }) {
+  const busy = new Set([...things.values()].filter((thing) => thing.rates.at(-1)).map((thing) => thing.name));
+  for (const name of busy) {
+    for (const { from, to } of edges) if (from === name && things.get(to)?.kind.endsWith('view')) busy.add(to);
+  }
+  return busy;
+}
+
+/** @param {Thing} thing */
+function describe({ name, kind, row, rates, backfill }) {
+  const rejected = Number(row.rows_rejected) > 0 && h('span', { class: 'badge warning' }, `${roughly(Number(row.rows_rejected))} rejected`);
+  const rows = `${roughly(Number(row.stored_rows))} rows`;
+  const figures = {
+    stream: [rate(rates.at(-1)), rows],
+    table: [rows, size(row.bytes)],
+    'materialized view': [Number(row.bytes) ? size(row.bytes) : 'reads its input in place'],
+    view: ['computed when read'],
+  }[kind] ?? [rate(rates.at(-1)), `lag ${lag(row)}`];
+  return [
+    h('div', { class: 'kind' }, row.type ? `${row.type} ${kind}` : kind, row.state ? stateBadge(row) : rejected || (Number(row.version) > 1 && h('span', { class: 'badge' }, `v${row.version}`))),
+    h('div', { class: 'title' }, h('strong', {}, name), sparkline(rates)),
+    backfill ? backfillProgress(backfill) : h('div', { class: 'figures' }, figures.join(' · ')),
+  ];
+}
