@@ -36,14 +36,13 @@ func (c *demoCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
-	if err := c.tour(ctx, s.URL()); err != nil && ctx.Err() == nil {
-		return err
+	if err = c.tour(ctx, s.URL()); err == nil && term.IsTerminal(int(os.Stdout.Fd())) {
+		err = serveLive(ctx, s)
 	}
-	if term.IsTerminal(int(os.Stdout.Fd())) && ctx.Err() == nil {
-		fmt.Printf("\nStill serving. Try it yourself, and press Ctrl-C here to stop and delete the store:\n\n  psql %s\n", s.URL())
-		<-ctx.Done()
+	if ctx.Err() != nil {
+		return nil
 	}
-	return nil
+	return err
 }
 
 const (

@@ -25,16 +25,21 @@ func someCard(random *rand.Rand) string {
 	return "c" + strconv.Itoa(int(demoCards*r*r*r))
 }
 
+// copyTransactions spreads generated events over a span of time that ends now.
+func copyTransactions(ctx context.Context, conn *pgx.Conn, random *rand.Rand, events int, span time.Duration) (int64, error) {
+	merchants, now := []string{"groceries", "fuel", "coffee", "transit", "pharmacy", "restaurant", "books", "electronics"}, time.Now()
+	return conn.CopyFrom(ctx, pgx.Identifier{"transactions"}, []string{"card", "ts", "amount", "merchant"},
+		pgx.CopyFromSlice(events, func(i int) ([]any, error) {
+			age := span / time.Duration(events) * time.Duration(events-i)
+			cents := math.Round(2000 * math.Exp(0.7*random.NormFloat64()))
+			return []any{someCard(random), now.Add(-age), cents / 100, merchants[random.IntN(len(merchants))]}, nil
+		}))
+}
+
 func loadTransactions(ctx context.Context, conn *pgx.Conn, events int) error {
 	fmt.Printf("\n-- A month of generated history.\nCOPY transactions FROM STDIN (FORMAT binary);\n")
-	merchants := []string{"groceries", "fuel", "coffee", "transit", "pharmacy", "restaurant", "books", "electronics"}
-	random, start := rand.New(rand.NewPCG(1, 1)), time.Now()
-	loaded, err := conn.CopyFrom(ctx, pgx.Identifier{"transactions"}, []string{"card", "ts", "amount", "merchant"},
-		pgx.CopyFromSlice(events, func(i int) ([]any, error) {
-			age := demoSpan / time.Duration(events) * time.Duration(events-i)
-			cents := math.Round(2000 * math.Exp(0.7*random.NormFloat64()))
-			return []any{someCard(random), start.Add(-age), cents / 100, merchants[random.IntN(len(merchants))]}, nil
-		}))
+	start := time.Now()
+	loaded, err := copyTransactions(ctx, conn, rand.New(rand.NewPCG(1, 1)), events, demoSpan)
 	if err == nil {
 		elapsed := time.Since(start)
 		fmt.Printf("COPY %d\nMeasured: %s events a second, generated, synced to disk and in the view.\n", loaded, perSecond(int(loaded), elapsed))
