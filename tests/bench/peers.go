@@ -16,7 +16,7 @@ var environments = []struct {
 	name     string
 	packages []string
 }{
-	{"flink", []string{"apache-flink", "openjdk"}},
+	{"flink", []string{"apache-flink", "openjdk=17"}},
 	{"python", []string{"polars", "pandas", "psycopg", "psycopg2", "asyncpg"}},
 	{"servers", []string{"postgresql", "duckdb-cli", "valkey-server"}},
 }
@@ -32,7 +32,8 @@ func (b *bench) installPeers() error {
 	path := os.Getenv("PATH")
 	for _, e := range environments {
 		prefix := environment(e.name)
-		for _, name := range e.packages {
+		for _, spec := range e.packages {
+			name, _, _ := strings.Cut(spec, "=")
 			if installedVersion(prefix, name) == "" {
 				fmt.Fprintf(os.Stderr, "Installing %s from conda-forge into %s.\n", strings.Join(e.packages, ", "), prefix)
 				if _, err := b.run("micromamba", append([]string{"create", "--yes", "--prefix", prefix, "--channel", "conda-forge"}, e.packages...)...); err != nil {

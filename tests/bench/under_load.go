@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -23,6 +24,8 @@ const (
 	pacedLookups = 5000
 )
 
+var errFellBehind = errors.New("the load fell behind")
+
 // lookupsUnderLoad compares the slowest lookups with and without a steady load on the same keys.
 func (r *standardRun) lookupsUnderLoad() error {
 	if !r.wants(underLoadJob) {
@@ -36,7 +39,10 @@ func (r *standardRun) lookupsUnderLoad() error {
 		stop()
 		return p99, errors.Join(err, load.Wait())
 	})
-	if err == nil {
+	if errors.Is(err, errFellBehind) {
+		fmt.Printf("| %s | %v | | | | %s |\n", underLoadJob, err, r.judge(underLoadJob, "", math.Inf(1)))
+		return nil
+	} else if err == nil {
 		idle, loaded := samples[0], samples[1]
 		fmt.Printf("| %s | %s | Lookback with no load | %s | | %s |\n", underLoadJob, loaded, idle, r.judge(underLoadJob, "", loaded.median()))
 	}
@@ -89,7 +95,7 @@ func (r *standardRun) loadSteadily(stop context.Context) error {
 		_, err = conn.CopyFrom(r.ctx, bytes.NewReader(batch), "COPY transactions (user_id, amount, merchant, ts) FROM STDIN CSV")
 	}
 	if rate := float64(sent) / time.Since(start).Seconds(); err == nil && rate < 0.95*loadRate {
-		err = fmt.Errorf("the load reached only %.0f events/s", rate)
+		err = fmt.Errorf("%w, at %.0f events/s", errFellBehind, rate)
 	}
 	return errors.Join(err, conn.Close(r.ctx))
 }
