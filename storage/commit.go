@@ -191,7 +191,7 @@ func (s *Store) mergeSmallest(next *Snapshot, line timeline) {
 	inputs := residentPolicy.pick(line.runs, func(r *run) bool { return r.mergeableInMemory() && r.rows() <= pageRows/4 })
 	if inputs != nil {
 		// The commit is durable, so a failure here only leaves more runs.
-		if merged, err := s.mergeRuns(context.Background(), inputs, nil, next.spec(line.id), false); err == nil {
+		if merged, err := s.mergeRuns(context.Background(), inputs, nil, next.spec(line.id), nil); err == nil {
 			next.replace(line.id, inputs, merged)
 		}
 	}

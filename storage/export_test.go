@@ -1,6 +1,9 @@
 package storage
 
-import "context"
+import (
+	"context"
+	"runtime"
+)
 
 // Abandon closes the store as a crash would leave it: with no checkpoint.
 func (s *Store) Abandon() error {
@@ -13,4 +16,7 @@ func (s *Store) Abandon() error {
 func (s *Store) BreakLog() error { return s.log.Close() }
 
 // Reclaim gives back all dead space, with no checkpoint first.
-func (s *Store) Reclaim(ctx context.Context) error { return s.tidy(ctx, true) }
+func (s *Store) Reclaim(ctx context.Context) error {
+	runtime.GC()
+	return s.blobs.Reclaim(ctx, true)
+}

@@ -86,6 +86,12 @@ func open(t *testing.T, dir string, memory int64) *storage.Store {
 	return store
 }
 
+func vacuum(t *testing.T, store *storage.Store) {
+	t.Helper()
+	_, err := store.Vacuum(t.Context(), 0)
+	must(t, err)
+}
+
 func setSchema(t *testing.T, store *storage.Store, timelines ...byte) {
 	t.Helper()
 	txn := store.NewTxn()

@@ -97,7 +97,7 @@ func (s *Store) mergeClaimed(ctx context.Context, id TimelineID, inputs []*run) 
 	if len(inputs) == 0 {
 		return nil
 	}
-	merged, err := s.mergeRuns(ctx, inputs, nil, s.Latest().spec(id), false)
+	merged, err := s.mergeRuns(ctx, inputs, nil, s.Latest().spec(id), nil)
 	s.rearrange(func(next *Snapshot) {
 		if setClaimed(inputs, false); err == nil {
 			next.replace(id, inputs, merged)
@@ -139,10 +139,11 @@ func (s *Store) checkpoint(ctx context.Context) (err error) {
 	if err != nil || at == nil {
 		return err
 	}
+	defer s.retired()
 	resident, flushed := make([][]*run, len(at.snapshot.timelines)), make([]*run, len(at.snapshot.timelines))
 	for i, line := range at.snapshot.timelines {
 		if resident[i] = choose(line.runs, func(r *run) bool { return !r.stored() }); resident[i] != nil && err == nil {
-			flushed[i], err = s.mergeRuns(ctx, resident[i], nil, at.snapshot.spec(line.id), true)
+			flushed[i], err = s.mergeRuns(ctx, resident[i], nil, at.snapshot.spec(line.id), s.volume.Within(disk.ForUpkeep))
 		}
 	}
 	s.manifestLock.Lock()
@@ -167,7 +168,6 @@ func (s *Store) checkpoint(ctx context.Context) (err error) {
 	if err := s.writeManifest(); err != nil {
 		return err
 	}
-	s.retired()
 	return s.log.RemoveBefore(at.segment)
 }
 

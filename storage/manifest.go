@@ -51,6 +51,11 @@ func (s *Store) writeManifest() error {
 		m.runs = append(m.runs, listed...)
 		return err
 	}
+	for _, r := range m.runs {
+		if !slices.Contains(listed, r) {
+			r.bundle.Retire()
+		}
+	}
 	m.runs = listed
 	return nil
 }

@@ -3,12 +3,12 @@ package storage
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/lookbackdb/lookback/storage/blob"
+	"github.com/lookbackdb/lookback/storage/disk"
 )
 
 // mergePolicy says which runs to merge: as many of the smallest as are, between them,
@@ -59,23 +59,20 @@ func choose(runs []*run, test func(*run) bool) []*run {
 }
 
 // mergeRuns makes one run of inputs, with tombstones folded into their rows. It drops the
-// rows that no read can see, and returns nil if those were all.
-func (s *Store) mergeRuns(ctx context.Context, inputs, tombstones []*run, spec *Spec, stored bool) (merged *run, err error) {
+// rows that no read can see, and returns nil if those were all. Without room on disk, the run is resident.
+func (s *Store) mergeRuns(ctx context.Context, inputs, tombstones []*run, spec *Spec, room *disk.Allowance) (merged *run, err error) {
 	defer recoverInto(&err)
 	widest := slices.MaxFunc(slices.Concat(inputs, tombstones), func(a, b *run) int { return a.columns - b.columns })
 	m := &merger{mergeOptions: mergeOptions{
 		history: true, wanted: AllColumns(widest.columns - systemColumns), fillers: spec.Fillers, floor: spec.Floor, dropsOld: spec.DropsOld,
 		keep: everVisible, keepsAll: func(*run) bool { return true },
 	}}
-	var replacing int64
 	for _, r := range slices.Concat(inputs, tombstones) {
-		if m.commit = max(m.commit, r.commit); r.stored() {
-			replacing += r.bundle.Size()
-		}
+		m.commit = max(m.commit, r.commit)
 	}
 	var bundle *blob.Bundle
-	if stored {
-		bundle, err = s.blobs.Create(replacing)
+	if room != nil {
+		bundle, err = s.blobs.Create(storedBytes(inputs)+storedBytes(tombstones), room)
 	}
 	if err == nil {
 		err = m.addWhole(inputs, false)
@@ -89,50 +86,16 @@ func (s *Store) mergeRuns(ctx context.Context, inputs, tombstones []*run, spec *
 	return s.writeRun(ctx, m, commitRange{firstCommit(inputs), m.commit}, spec, bundle)
 }
 
-func everVisible(commit, removal int64) bool { return removal == 0 || removal > commit }
-
-// retired notes that stored runs may be out of use.
-func (s *Store) retired() {
-	s.garbage.Store(true)
-	s.mergeWork.raise()
-}
-
-func (s *Store) mergeIfDue(ctx context.Context) error { return s.tidy(ctx, false) }
-
-// tidy merges stored runs, builds missing tiles and gives back disk space: as far as is due, or all the way.
-func (s *Store) tidy(ctx context.Context, thorough bool) error {
-	s.merging.Lock()
-	defer s.merging.Unlock()
-	for again := true; again; {
-		again = false
-		for _, id := range s.Latest().timelineIDs() {
-			if !thorough && s.Latest().damaged(id) {
-				continue
-			}
-			merged, err := s.mergeTimeline(ctx, id, thorough)
-			if err == nil && !merged {
-				err = s.BuildTiles(ctx, id, s.Latest().spec(id), new(atomic.Int64))
-			}
-			if err != nil {
-				return err
-			}
-			again = again || merged
+func storedBytes(runs []*run) (bytes int64) {
+	for _, r := range runs {
+		if r.stored() {
+			bytes += r.bundle.Size()
 		}
 	}
-	if s.garbage.Swap(false) || thorough {
-		runtime.GC()
-	}
-	return s.blobs.Reclaim(ctx, thorough)
+	return bytes
 }
 
-// timelineIDs lets a long job go through the timelines without keeping their old runs alive.
-func (s *Snapshot) timelineIDs() []TimelineID {
-	ids := make([]TimelineID, len(s.timelines))
-	for i, line := range s.timelines {
-		ids[i] = line.id
-	}
-	return ids
-}
+func everVisible(commit, removal int64) bool { return removal == 0 || removal > commit }
 
 // mergeTimeline does one merge, if one is due. Only checkpointed runs take part, since
 // the manifest cannot list a run that also holds commits which are still in the log.
@@ -159,6 +122,8 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 		inputs = all
 	case inputs == nil && thorough && len(all) > 1:
 		inputs = all
+	case inputs == nil && thorough:
+		inputs = choose(all, func(r *run) bool { return spec.DropsOld && r.earliest < spec.Floor || r.hasTilesBeyond(spec.TileSets) })
 	case inputs == nil:
 		inputs = choose(all, func(r *run) bool { return spec.DropsOld && r.earliest < spec.Floor })
 	}
@@ -168,8 +133,19 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 	if len(inputs) == 0 && !fold {
 		return false, nil
 	}
-	merged, err := s.mergeRuns(ctx, inputs, tombstones, spec, true)
-	if err != nil {
+	// A merge that ran out of room would only add dead pages. Runs that have expired whole need none.
+	room, expired := s.volume.Within(disk.ForData), func(r *run) bool { return spec.DropsOld && r.latest < spec.Floor }
+	if thorough {
+		room = s.volume.Within(disk.ForUpkeep)
+	}
+	defer room.Release()
+	if err := room.Promise(storedBytes(slices.DeleteFunc(slices.Clone(inputs), expired))); err != nil {
+		if inputs, tombstones, fold = choose(inputs, expired), nil, false; inputs == nil {
+			return false, err
+		}
+	}
+	merged, err := s.mergeRuns(ctx, inputs, tombstones, spec, room)
+	if s.garbage.Store(true); err != nil {
 		return false, err
 	}
 	if fold {
@@ -182,7 +158,6 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 		next.replace(id, inputs, merged)
 		next.replace(id.tombstones(), tombstones)
 	})
-	s.garbage.Store(true)
 	return true, s.writeManifest()
 }
 
@@ -195,20 +170,4 @@ func (s *Store) BuildTiles(ctx context.Context, id TimelineID, spec *Spec, done 
 		}
 	}
 	return nil
-}
-
-// Checkpoint empties the log and finishes the background work that is due.
-func (s *Store) Checkpoint(ctx context.Context) error {
-	if err := s.checkpoint(ctx); err != nil {
-		return err
-	}
-	return s.tidy(ctx, false)
-}
-
-// Vacuum leaves each timeline in one run, and on disk nothing that no snapshot reads.
-func (s *Store) Vacuum(ctx context.Context) error {
-	if err := s.checkpoint(ctx); err != nil {
-		return err
-	}
-	return s.tidy(ctx, true)
 }

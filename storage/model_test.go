@@ -264,7 +264,7 @@ func TestRandomHistoriesMatchAModel(t *testing.T) {
 				case 0, 1, 2:
 					must(t, h.store.Checkpoint(t.Context()))
 				case 3:
-					must(t, h.store.Vacuum(t.Context()))
+					vacuum(t, h.store)
 					h.checkVacuumed()
 				case 4:
 					must(t, h.store.Close())

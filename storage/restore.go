@@ -72,11 +72,12 @@ func restoreInto(ctx context.Context, dir, name string, backup io.Reader, loadSc
 	if err := disk.ReplaceFile(marker, nil); err != nil {
 		return nil, err
 	}
-	blobs, err := blob.Open(pagesDir(dir), slog.Default(), func() {})
+	volume := disk.NewVolume(dir, nil)
+	blobs, err := blob.Open(volume, pagesDir(dir), slog.Default(), func() {})
 	if err != nil {
 		return nil, err
 	}
-	u := unpacker{blobs: blobs}
+	u := unpacker{blobs: blobs, room: volume.Within(disk.ForUpkeep)}
 	err = archive.Read(name, backup, func(kind archive.Kind, payload []byte) error {
 		return cmp.Or(ctx.Err(), u.add(kind, payload))
 	})
@@ -108,6 +109,7 @@ func restoreInto(ctx context.Context, dir, name string, backup io.Reader, loadSc
 // unpacker stores the frames of a backup.
 type unpacker struct {
 	blobs    *blob.Store
+	room     *disk.Allowance
 	manifest manifest
 	entries  []byte
 
@@ -128,7 +130,7 @@ func (u *unpacker) add(kind archive.Kind, payload []byte) (err error) {
 			return err
 		}
 		u.run, u.timeline = &run{commit: r.Int()}, TimelineID(r.Uint())
-		if u.run.bundle, err = u.blobs.Create(0); err == nil {
+		if u.run.bundle, err = u.blobs.Create(0, u.room); err == nil {
 			u.writer = u.run.bundle.NewWriter()
 		}
 	default:

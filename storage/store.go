@@ -95,8 +95,8 @@ type Store struct {
 	// flushing and merging are held for a whole checkpoint and a whole merge of stored runs.
 	flushing, merging    sync.Mutex
 	flushWork, mergeWork signal
-	// nextFold is guarded by merging.
-	nextFold time.Time
+	// nextFold and collected, which is when garbage last was, are guarded by merging.
+	nextFold, collected time.Time
 	// garbage says that runs may have become unreachable since the last collection.
 	garbage    atomic.Bool
 	stop       context.CancelFunc

@@ -47,7 +47,7 @@ func TestAWindowOverABusyKeyReadsOnlyItsEdges(t *testing.T) {
 	store := open(t, dir, 64<<20)
 	setSchema(t, store, 1)
 	load(t, store, 300_000, func() string { return "" })
-	must(t, store.Vacuum(t.Context()))
+	vacuum(t, store)
 	must(t, store.Close())
 	store = open(t, dir, 64<<20)
 	defer func() { must(t, store.Close()) }()
@@ -117,7 +117,7 @@ func TestADroppedTimelineGivesItsDiskBack(t *testing.T) {
 	if rows := len(scan(t, pinned, all)); rows != 30_000 {
 		t.Fatalf("an older snapshot has %d rows after the drop", rows)
 	}
-	must(t, store.Vacuum(t.Context()))
+	vacuum(t, store)
 	var used int64
 	eachFile(t, dir, func(_ string, info fs.FileInfo) { used += 512 * info.Sys().(*syscall.Stat_t).Blocks })
 	if used > 2<<20 {

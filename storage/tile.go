@@ -96,6 +96,22 @@ func (r *run) missingTiles(sets []*TileSet) []*TileSet {
 	return slices.DeleteFunc(slices.Clone(sets), func(set *TileSet) bool { return r.tilesOf(set.Name) != nil })
 }
 
+// hasTilesBeyond reports whether the run has tiles of some other set, such as that of a dropped view.
+func (r *run) hasTilesBeyond(sets []*TileSet) bool {
+	if all := r.tiles.Load(); all != nil {
+		for name, tiles := range *all {
+			if !slices.ContainsFunc(sets, func(set *TileSet) bool { return set.Name == name }) && tiles.any() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (t *runTiles) any() bool {
+	return slices.ContainsFunc(t.levels[:], func(slots []tileSlot) bool { return len(slots) > 0 })
+}
+
 func (r *run) setTiles(name TileName, tiles *runTiles) {
 	if tiles == nil {
 		tiles = noTiles

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lookbackdb/lookback/storage/blob"
+	"github.com/lookbackdb/lookback/storage/disk"
 )
 
 // Txn gathers writes that commit together. After Commit or Rollback it is ready
@@ -25,7 +26,8 @@ type Txn struct {
 	// storing is the buffer on its way to disk, if any.
 	storing *storing
 	// buffered is this transaction's share of Store.buffered.
-	buffered int
+	buffered    int
+	wroteToDisk bool
 
 	request commitRequest
 }
@@ -110,11 +112,12 @@ func (t *Txn) startStoring(ctx context.Context, id TimelineID) error {
 	background, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	job := &storing{timelineBuffer: *b, cancel: cancel, done: make(chan struct{})}
 	t.storing, b.buffer, t.spare = job, cmp.Or(t.spare, new(buffer)), nil
+	t.wroteToDisk = true
 	go func() {
 		defer close(job.done)
 		defer recoverInto(&job.err)
 		var bundle *blob.Bundle
-		if bundle, job.err = t.store.blobs.Create(0); job.err == nil {
+		if bundle, job.err = t.store.blobs.Create(0, t.store.volume.Within(disk.ForData)); job.err == nil {
 			job.sort()
 			job.run, job.err = t.store.writeRun(background, job.buffer, uncommitted, spec, bundle)
 		}
@@ -159,7 +162,11 @@ func (t *Txn) merge(ctx context.Context, id TimelineID, inputs []*run, stored bo
 	// Rows below a floor that has just risen may yet be read, to carry their share.
 	spec := *specOf(t.Schema, id)
 	spec.DropsOld = false
-	merged, err := t.store.mergeRuns(ctx, inputs, nil, &spec, stored)
+	var room *disk.Allowance
+	if stored {
+		room, t.wroteToDisk = t.store.volume.Within(disk.ForData), true
+	}
+	merged, err := t.store.mergeRuns(ctx, inputs, nil, &spec, room)
 	if err == nil {
 		t.runs = t.runs.clone()
 		t.runs.replace(id, inputs, merged)
@@ -257,8 +264,10 @@ func (t *Txn) RollbackTo(point Savepoint) {
 		job.cancel()
 		<-job.done
 	}
-	if t.storing != nil || t.spare != nil {
-		t.store.retired()
+	if t.wroteToDisk {
+		t.retireBeyond(point)
+		defer t.store.retired()
+		t.wroteToDisk = len(point.runs.timelines) > 0
 	}
 	const keptRows, keptBytes, keptBuffers = 4 * pageRows, 1 << 20, 64
 	if len(t.buffers) > keptBuffers {
@@ -270,6 +279,17 @@ func (t *Txn) RollbackTo(point Savepoint) {
 	})
 	t.runs, t.storing, t.spare = point.runs, nil, nil
 	t.account()
+}
+
+// retireBeyond marks the stored runs that a rollback discards, since a cursor may hold them for a while yet.
+func (t *Txn) retireBeyond(point Savepoint) {
+	for _, line := range t.runs.timelines {
+		for _, r := range line.runs {
+			if r.stored() && r.commit == Uncommitted && !slices.Contains(point.runs.runs(line.id), r) {
+				r.bundle.Retire()
+			}
+		}
+	}
 }
 
 // Rollback discards every write.

@@ -20,7 +20,13 @@ func (s *session) vacuum(ctx context.Context, node *ast.Vacuum) (string, error) 
 		return "", err
 	}
 	s.awaitErasures(ctx)
-	return "VACUUM", s.engine.store.Vacuum(ctx)
+	const patience = 2 * time.Second
+	pinned, err := s.engine.store.Vacuum(ctx, patience)
+	if pinned && err == nil {
+		s.warn(types.Errorf(types.Warning, "old rows stay in the files, since a statement, cursor or transaction that began earlier may still read them").
+			WithHint("Their space comes back when it ends. If rows were erased, run VACUUM again then."))
+	}
+	return "VACUUM", err
 }
 
 // awaitErasures gives the feeds a moment to pass each ERASE, so that a VACUUM can take its rows out of the files.

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/lookbackdb/lookback/storage/blob"
+	"github.com/lookbackdb/lookback/storage/disk"
 )
 
 func must(t *testing.T, err error) {
@@ -19,10 +20,12 @@ func must(t *testing.T, err error) {
 }
 
 func TestLargeBlobsComeBackWholeAndTakeLittleMemory(t *testing.T) {
-	store, err := blob.Open(t.TempDir(), slog.Default(), func() {})
+	dir := t.TempDir()
+	volume := disk.NewVolume(dir, nil)
+	store, err := blob.Open(volume, dir, slog.Default(), func() {})
 	must(t, err)
 	defer func() { must(t, store.Close()) }()
-	bundle, err := store.Create(0)
+	bundle, err := store.Create(0, volume.Within(disk.ForData))
 	must(t, err)
 
 	// These fill three memtables.

@@ -28,13 +28,18 @@ const (
 
 // Bundle is the blobs of one run, each under a name. A blob is written once.
 type Bundle struct {
+	store *Store
 	id    uint64
 	size  atomic.Int64
+	// shelf is nil while the store is dormant.
 	shelf atomic.Pointer[shelf]
+	// room is for the first writer.
+	room *disk.Allowance
 	// writing is held to add blobs and to move them, so that a move misses none.
 	writing sync.Mutex
 	// stuck says that a move met damage. Only VACUUM tries again.
-	stuck atomic.Bool
+	stuck   atomic.Bool
+	retired atomic.Bool
 }
 
 // ID identifies the bundle across restarts.
@@ -42,6 +47,9 @@ func (b *Bundle) ID() uint64 { return b.id }
 
 // Size returns the bytes stored.
 func (b *Bundle) Size() int64 { return b.size.Load() }
+
+// Retire says that only readers which have already begun will use the bundle.
+func (b *Bundle) Retire() { b.retired.Store(true) }
 
 func bundlePrefix(id uint64) []byte { return binary.BigEndian.AppendUint64(make([]byte, 0, 48), id) }
 
@@ -102,7 +110,10 @@ func (b *Bundle) onShelf(read func(*shelf) error) error {
 }
 
 // Get returns a copy of a blob that must exist. An error other than ErrClosed is damage, and names the file.
-func (b *Bundle) Get(name []byte) ([]byte, error) {
+func (b *Bundle) Get(name []byte) (blob []byte, err error) {
+	if b.readDormant(func(files Inspected) { blob, err = files.Get(name) }) {
+		return blob, err
+	}
 	return joinParts(b.id, name, func(key []byte, use func([]byte) error) error {
 		return b.onShelf(func(sh *shelf) error {
 			err := sh.view(func(txn *badger.Txn) error {
@@ -121,9 +132,11 @@ func (b *Bundle) Get(name []byte) ([]byte, error) {
 }
 
 // Names lists the blobs whose names start with prefix.
-func (b *Bundle) Names(prefix []byte) ([][]byte, error) {
-	var names [][]byte
-	err := b.onShelf(func(sh *shelf) error {
+func (b *Bundle) Names(prefix []byte) (names [][]byte, err error) {
+	if b.readDormant(func(files Inspected) { names, err = files.Names(prefix) }) {
+		return names, err
+	}
+	err = b.onShelf(func(sh *shelf) error {
 		err := sh.each(append(bundlePrefix(b.id), prefix...), func(item *badger.Item) error {
 			names = appendName(names, item.KeyCopy(nil))
 			return nil
@@ -137,7 +150,7 @@ func (b *Bundle) Names(prefix []byte) ([][]byte, error) {
 }
 
 // moveTo leaves a damaged bundle where it is, so that no sound page is lost with its shelf.
-func (b *Bundle) moveTo(ctx context.Context, to *shelf) error {
+func (b *Bundle) moveTo(ctx context.Context, to *shelf, room *disk.Allowance) error {
 	b.writing.Lock()
 	defer b.writing.Unlock()
 	var pending batch
@@ -150,7 +163,7 @@ func (b *Bundle) moveTo(ctx context.Context, to *shelf) error {
 			return cmp.Or(checkPart(item.Key(), value), ctx.Err())
 		})
 		if err == nil && pending.full() {
-			return to.write(&pending)
+			return to.write(&pending, room)
 		}
 		return err
 	})
@@ -160,10 +173,11 @@ func (b *Bundle) moveTo(ctx context.Context, to *shelf) error {
 		b.stuck.Store(err != nil)
 	}
 	if err == nil {
-		err = to.write(&pending)
+		err = to.write(&pending, room)
 	}
 	if err == nil {
 		b.shelf.Store(to)
+		b.size.Store(int64(moved))
 	}
 	return err
 }
@@ -171,11 +185,17 @@ func (b *Bundle) moveTo(ctx context.Context, to *shelf) error {
 // Writer adds blobs to a bundle. They become durable in the order given.
 type Writer struct {
 	bundle  *Bundle
+	room    *disk.Allowance
 	pending batch
 }
 
 // NewWriter returns a writer for one goroutine.
-func (b *Bundle) NewWriter() *Writer { return &Writer{bundle: b} }
+func (b *Bundle) NewWriter() *Writer {
+	if b.Size() == 0 {
+		return &Writer{bundle: b, room: b.room}
+	}
+	return &Writer{bundle: b, room: b.store.volume.Within(disk.ForData)}
+}
 
 // Put copies in a blob.
 func (w *Writer) Put(name, blob []byte) error {
@@ -198,8 +218,15 @@ func (w *Writer) Put(name, blob []byte) error {
 
 // Flush makes every blob put so far durable and readable.
 func (w *Writer) Flush() error {
-	w.bundle.writing.Lock()
-	defer w.bundle.writing.Unlock()
-	w.bundle.size.Add(int64(len(w.pending.buffer)))
-	return w.bundle.shelf.Load().write(&w.pending)
+	b, bytes := w.bundle, int64(len(w.pending.buffer))
+	if err := b.store.wake(); err != nil {
+		return err
+	}
+	b.writing.Lock()
+	defer b.writing.Unlock()
+	err := b.shelf.Load().write(&w.pending, w.room)
+	if err == nil {
+		b.size.Add(bytes)
+	}
+	return err
 }

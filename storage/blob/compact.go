@@ -2,8 +2,8 @@ package blob
 
 import (
 	"bytes"
-	"cmp"
 
+	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/y"
 
 	"github.com/lookbackdb/lookback/storage/disk"
@@ -35,12 +35,28 @@ func (sh *shelf) compactIfDue() {
 				}
 			}
 		}
-		err := cmp.Or(disk.CheckRoom(sh.dir), sh.verifyLocked(first, last))
+		room := sh.volume.Within(disk.ForData)
+		defer room.Release()
+		// Badger writes new tables before it removes the old, and cannot be stopped when the disk fills.
+		if room.Promise(overlapping(db, first, last)) != nil {
+			return
+		}
+		err := sh.verifyLocked(first, last)
 		if sh.uncompactable = disk.IsCorrupt(err); err == nil {
-			err = db.Flatten(1)
+			err = sh.volume.Change("compact pages", sh.dir, func() error { return db.Flatten(1) })
 		}
 		if err != nil {
 			sh.logger.Error("could not compact a shelf, so reads will slow down", "error", err)
 		}
 	}()
+}
+
+// overlapping returns the size of the tables that may hold a key from first to last.
+func overlapping(db *badger.DB, first, last []byte) (size int64) {
+	for _, table := range db.Tables() {
+		if bytes.Compare(y.ParseKey(table.Left), last) <= 0 && bytes.Compare(first, y.ParseKey(table.Right)) <= 0 {
+			size += int64(table.OnDiskSize)
+		}
+	}
+	return size
 }

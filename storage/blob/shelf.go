@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/options"
@@ -32,10 +33,15 @@ const (
 
 // shelf is one Badger database.
 type shelf struct {
+	volume *disk.Volume
 	dir    string
 	number int
 	// bytes is all that was ever written here, live or dead.
 	bytes atomic.Int64
+	// inherited says that an earlier process wrote here. Then bytes is an estimate, and may hide dead ones.
+	inherited bool
+	// writing is held across a write and its sync, so that none can follow a failure.
+	writing sync.Mutex
 
 	// open is held shared by readers, so that closing waits for them.
 	open sync.RWMutex
@@ -49,31 +55,45 @@ type shelf struct {
 	explained sync.Map
 }
 
-func openShelf(dir string, number int, logger *slog.Logger) (*shelf, error) {
+func openShelf(volume *disk.Volume, dir string, number int, logger *slog.Logger) (*shelf, error) {
 	if err := disk.MakeDir(dir); err != nil {
 		return nil, err
 	}
+	unflushed := unflushedBytes(dir)
+	db, err := openBadger(dir, logger)
+	if err == nil && unflushed > 0 && volume.CheckRoom(unflushed, disk.ForData) != nil {
+		// Badger recovers in the background. Closing waits for that, so that the next shelf has the room.
+		if err, unflushed = db.Close(), 0; err == nil {
+			db, err = openBadger(dir, logger)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	sh := &shelf{volume: volume, dir: dir, number: number, db: db, logger: logger}
+	sh.bytes.Store(unflushed)
+	for _, table := range db.Tables() {
+		sh.bytes.Add(int64(table.OnDiskSize))
+	}
+	sh.inherited = sh.bytes.Load() > 0
+	return sh, nil
+}
+
+func openBadger(dir string, logger *slog.Logger) (*badger.DB, error) {
 	if err := removeEmptyFiles(dir); err != nil {
 		return nil, err
 	}
 	// Managed mode, because otherwise a read waits for every commit in progress. Pages
 	// come compressed, checksummed and cached, so Badger does none of that again.
-	db, err := badger.OpenManaged(badger.DefaultOptions(dir).
+	return badger.OpenManaged(badger.DefaultOptions(dir).
 		WithSyncWrites(true).WithDetectConflicts(false).WithMetricsEnabled(false).
 		WithCompression(options.None).WithBlockSize(blockBytes).WithBlockCacheSize(0).
 		WithMemTableSize(memtableBytes).WithNumMemtables(2).WithValueLogFileSize(1 << 20).
 		// Keys arrive almost in order, so two levels do, and most bundles die before leaving the first.
 		WithMaxLevels(2).WithNumLevelZeroTables(mostUnsortedTables / 2).WithNumLevelZeroTablesStall(math.MaxInt32).
 		WithBaseTableSize(memtableBytes).WithNumCompactors(0).
-		WithLogger(badgerLogger{logger}))
-	if err != nil {
-		return nil, err
-	}
-	sh := &shelf{dir: dir, number: number, db: db, logger: logger}
-	for _, table := range db.Tables() {
-		sh.bytes.Add(int64(table.OnDiskSize))
-	}
-	return sh, nil
+		// The data folder has a lock already.
+		WithBypassLockGuard(true).WithLogger(badgerLogger{logger}))
 }
 
 // removeEmptyFiles clears what holds no keys, and could yet keep Badger from opening: a write-ahead file
@@ -126,6 +146,15 @@ func (sh *shelf) holds(bundle uint64) bool {
 	return err != nil
 }
 
+func (sh *shelf) countKeys(bundle uint64) (keys int) {
+	// A damaged copy counts for less.
+	_ = sh.each(bundlePrefix(bundle), func(*badger.Item) error {
+		keys++
+		return nil
+	})
+	return keys
+}
+
 func (sh *shelf) lastBundle() uint64 {
 	txn := sh.db.NewTransactionAt(version, false)
 	defer txn.Discard()
@@ -137,65 +166,49 @@ func (sh *shelf) lastBundle() uint64 {
 	return 0
 }
 
-// batch is keys and values waiting to be written. They share one buffer.
-type batch struct {
-	entries []*badger.Entry
-	buffer  []byte
-}
-
-// add copies in a key and the pieces of its value.
-func (b *batch) add(key []byte, value ...[]byte) {
-	start := len(b.buffer)
-	b.buffer = append(b.buffer, key...)
-	for _, piece := range value {
-		b.buffer = append(b.buffer, piece...)
-	}
-	entry := b.buffer[start:]
-	b.entries = append(b.entries, badger.NewEntry(entry[:len(key):len(key)], entry[len(key):]))
-}
-
-func (b *batch) full() bool { return len(b.buffer)+64*len(b.entries) >= batchBytes }
-
-// write makes a batch durable and empties it.
-func (sh *shelf) write(b *batch) error {
-	if len(b.entries) == 0 {
-		return nil
-	}
-	if err := disk.CheckRoom(sh.dir); err != nil {
-		return err
-	}
-	txn := sh.db.NewTransactionAt(version, true)
-	defer txn.Discard()
-	var err error
-	for _, entry := range b.entries {
-		err = errors.Join(err, txn.SetEntry(entry))
-	}
-	if err == nil {
-		// Badger does not sync its folder when it starts a new write-ahead file.
-		err = errors.Join(txn.CommitAt(version, nil), disk.SyncDir(sh.dir))
-	}
-	sh.bytes.Add(int64(len(b.buffer)))
-	sh.compactIfDue()
-	b.entries, b.buffer = b.entries[:0], b.buffer[:0]
-	return disk.Failure("write pages", err)
-}
-
+// close fails, and leaves Badger as it is, if there is no room for it to write out its memtable.
 func (sh *shelf) close() error {
 	sh.compacting.Lock()
 	defer sh.compacting.Unlock()
+	if err := sh.volume.CheckRoom(min(unflushedBytes(sh.dir), memtableBytes+batchBytes)+slackBytes, disk.NoReserve); err != nil {
+		return err
+	}
 	sh.open.Lock()
 	db := sh.db
 	sh.db = nil
 	sh.open.Unlock()
-	return db.Close()
+	if db == nil {
+		return nil
+	}
+	closed := make(chan error, 1)
+	go func() { closed <- db.Close() }()
+	// On a broken disk Badger would try for ever.
+	for patience := time.Tick(5 * time.Second); ; {
+		select {
+		case err := <-closed:
+			return err
+		case <-patience:
+			if err := sh.volume.Stopped(); err != nil {
+				return err
+			}
+		}
+	}
 }
 
-// remove renames the folder first, so that a crash cannot leave half a database.
+// remove renames the folder first, so that a crash cannot leave half a database. It can be tried again.
 func (sh *shelf) remove() error {
-	if err := errors.Join(sh.close(), os.Rename(sh.dir, sh.dir+removedSuffix), disk.SyncDir(filepath.Dir(sh.dir))); err != nil {
-		return err
-	}
-	return os.RemoveAll(sh.dir + removedSuffix)
+	return sh.volume.Change("remove old pages", sh.dir, func() error {
+		if err := sh.close(); err != nil {
+			return err
+		}
+		if err := os.Rename(sh.dir, sh.dir+removedSuffix); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return err
+		}
+		if err := disk.SyncDir(filepath.Dir(sh.dir)); err != nil {
+			return err
+		}
+		return os.RemoveAll(sh.dir + removedSuffix)
+	})
 }
 
 // badgerLogger passes on Badger's problems and drops its progress reports.

@@ -10,7 +10,6 @@
 package blob
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -20,20 +19,15 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 	"weak"
 
 	"github.com/lookbackdb/lookback/storage/disk"
 )
 
-const (
-	// worthReclaiming is the least dead space that is worth opening a new shelf for.
-	worthReclaiming = 16 << 20
-	// mostShelves bounds memory, since each shelf has a memtable.
-	mostShelves = 4
-)
-
 // Store is a folder of shelves.
 type Store struct {
+	volume *disk.Volume
 	dir    string
 	logger *slog.Logger
 	// released is called, on any goroutine, after a bundle dies.
@@ -41,23 +35,36 @@ type Store struct {
 
 	// changing is held to add or remove a shelf, which takes too long to hold mu.
 	changing sync.Mutex
+	dormancy dormancy
 
-	mu      sync.Mutex
-	shelves []*shelf // oldest first
-	bundles map[uint64]weak.Pointer[Bundle]
-	lastID  uint64
+	mu          sync.Mutex
+	shelves     []*shelf // oldest first
+	bundles     map[uint64]weak.Pointer[Bundle]
+	lastID      uint64
+	lastCreated time.Time
 }
 
 // Open opens or creates a store. Bundles that the caller does not Claim are dead.
-func Open(dir string, logger *slog.Logger, released func()) (*Store, error) {
-	s := &Store{dir: dir, logger: logger, released: released, bundles: map[uint64]weak.Pointer[Bundle]{}}
-	if err := s.openShelves(); err != nil {
-		return nil, errors.Join(disk.Failure("open the page store", err), s.Close())
+func Open(volume *disk.Volume, dir string, logger *slog.Logger, released func()) (*Store, error) {
+	s := &Store{volume: volume, dir: dir, logger: logger, released: released, bundles: map[uint64]weak.Pointer[Bundle]{}, lastCreated: time.Now()}
+	err := s.checkRoomToOpen()
+	if disk.IsFull(err) {
+		logger.Warn("the disk is full, so reads are slower and writes fail until there is room", "error", err)
+		s.dormancy.files, err = Inspect(dir)
+	} else if err == nil {
+		err = s.openShelves()
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
 func (s *Store) openShelves() error {
+	return s.volume.Change("open the page store", s.dir, s.openEachShelf)
+}
+
+func (s *Store) openEachShelf() error {
 	if err := disk.MakeDir(s.dir); err != nil {
 		return err
 	}
@@ -79,7 +86,7 @@ func (s *Store) openShelves() error {
 }
 
 func (s *Store) openShelf(number int) error {
-	sh, err := openShelf(filepath.Join(s.dir, fmt.Sprintf("%08d", number)), number, s.logger)
+	sh, err := openShelf(s.volume, filepath.Join(s.dir, fmt.Sprintf("%08d", number)), number, s.logger)
 	if err != nil {
 		return err
 	}
@@ -97,19 +104,22 @@ func (s *Store) newest() *shelf {
 }
 
 func (s *Store) addShelf() error {
-	if err := disk.CheckRoom(s.dir); err != nil {
+	if err := s.volume.CheckRoom(0, disk.ForUpkeep); err != nil {
 		return err
 	}
-	return disk.Failure("extend the page store", s.openShelf(s.newest().number+1))
+	return s.volume.Change("extend the page store", s.dir, func() error { return s.openShelf(s.newest().number + 1) })
 }
 
 // Create starts an empty bundle that will replace others of the given size. If
 // that is much of the store it gets a new shelf, so that the old one empties by itself.
-func (s *Store) Create(replacing int64) (*Bundle, error) {
-	if replacing >= worthReclaiming && s.changing.TryLock() {
+func (s *Store) Create(replacing int64, room *disk.Allowance) (*Bundle, error) {
+	if err := s.wake(); err != nil {
+		return nil, err
+	}
+	if s.changing.TryLock() {
 		defer s.changing.Unlock()
-		if newest := s.newest(); 2*replacing >= newest.bytes.Load() {
-			if err := s.addShelf(); err != nil {
+		if bytes := s.newest().bytes.Load(); replacing >= worthReclaiming && 2*replacing >= bytes || s.tooLarge(bytes) {
+			if err := s.addShelf(); err != nil && !disk.IsFull(err) {
 				return nil, err
 			}
 		}
@@ -117,35 +127,38 @@ func (s *Store) Create(replacing int64) (*Bundle, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.lastID++
-	return s.track(s.lastID, s.shelves[len(s.shelves)-1]), nil
-}
-
-// Claim returns a bundle that was stored before Open, given its ID and Size.
-func (s *Store) Claim(id uint64, size int64) (*Bundle, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	var bundle *Bundle
-	for _, sh := range s.shelves {
-		switch {
-		case !sh.holds(id):
-		case bundle == nil:
-			bundle = s.track(id, sh)
-			bundle.size.Store(size)
-		default:
-			// A crash interrupted a move. Either shelf may have blobs that the other lacks.
-			if err := bundle.moveTo(context.Background(), sh); err != nil {
-				return nil, err
-			}
-		}
-	}
-	if bundle == nil {
-		return nil, disk.Corrupt("run %d is missing from %s", id, s.dir)
-	}
+	bundle := s.track(s.lastID, s.shelves[len(s.shelves)-1])
+	bundle.room, s.lastCreated = room, time.Now()
 	return bundle, nil
 }
 
+// Claim returns a bundle that was stored before Open, given its ID and Size. Every Claim comes before any other use.
+func (s *Store) Claim(id uint64, size int64) (_ *Bundle, err error) {
+	var home *shelf
+	if s.dormancy.files == nil {
+		if home, err = s.locate(id); err != nil {
+			return nil, err
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	bundle := s.track(id, home)
+	bundle.size.Store(size)
+	return bundle, nil
+}
+
+// locate finds a bundle's shelf. An interrupted move leaves copies, whole or in part. A move copies
+// every key and blobs are added only at home, so the shelf with the most keys has them all.
+func (s *Store) locate(id uint64) (*shelf, error) {
+	holders := slices.DeleteFunc(slices.Clone(s.shelves), func(sh *shelf) bool { return !sh.holds(id) })
+	if len(holders) == 0 {
+		return nil, disk.Corrupt("run %d is missing from %s", id, s.dir)
+	}
+	return slices.MaxFunc(holders, func(a, b *shelf) int { return a.countKeys(id) - b.countKeys(id) }), nil
+}
+
 func (s *Store) track(id uint64, sh *shelf) *Bundle {
-	bundle := &Bundle{id: id}
+	bundle := &Bundle{store: s, id: id}
 	bundle.shelf.Store(sh)
 	s.bundles[id] = weak.Make(bundle)
 	runtime.AddCleanup(bundle, func(id uint64) {
@@ -157,90 +170,15 @@ func (s *Store) track(id uint64, sh *shelf) *Bundle {
 	return bundle
 }
 
-// Reclaim gives back dead space: all of it if thorough, else as much as is cheap.
-// A bundle counts as dead once the garbage collector has found it unreachable.
-func (s *Store) Reclaim(ctx context.Context, thorough bool) error {
-	s.changing.Lock()
-	defer s.changing.Unlock()
-	s.mu.Lock()
-	shelves := slices.Clone(s.shelves)
-	s.mu.Unlock()
-	for i, sh := range shelves {
-		if !thorough && s.isStuck(sh) {
-			continue
-		}
-		live := sizeOf(s.bundlesOn(sh))
-		dead := sh.bytes.Load() - live
-		newest := i == len(shelves)-1
-		if thorough && dead > 0 || dead >= max(worthReclaiming, live/2) || !newest && live < worthReclaiming {
-			if err := s.drain(ctx, sh); err != nil {
-				return err
-			}
-		}
-	}
-	if smallest := s.surplusShelf(); smallest != nil && !s.isStuck(smallest) {
-		return s.drain(ctx, smallest)
-	}
-	return nil
-}
-
-func (s *Store) isStuck(sh *shelf) bool {
-	return slices.ContainsFunc(s.bundlesOn(sh), func(b *Bundle) bool { return b.stuck.Load() })
-}
-
-func (s *Store) surplusShelf() *shelf {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.shelves) <= mostShelves {
-		return nil
-	}
-	return slices.MinFunc(s.shelves[:len(s.shelves)-1], func(a, b *shelf) int { return int(a.bytes.Load() - b.bytes.Load()) })
-}
-
-func (s *Store) drain(ctx context.Context, sh *shelf) error {
-	if sh == s.newest() {
-		if err := s.addShelf(); err != nil {
-			return err
-		}
-	}
-	for _, bundle := range s.bundlesOn(sh) {
-		if err := bundle.moveTo(ctx, s.newest()); err != nil {
-			return err
-		}
-	}
-	s.mu.Lock()
-	s.shelves = slices.DeleteFunc(s.shelves, func(other *shelf) bool { return other == sh })
-	s.mu.Unlock()
-	return disk.Failure("remove old pages", sh.remove())
-}
-
-func (s *Store) bundlesOn(sh *shelf) []*Bundle {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	var live []*Bundle
-	for _, pointer := range s.bundles {
-		if bundle := pointer.Value(); bundle != nil && bundle.shelf.Load() == sh {
-			live = append(live, bundle)
-		}
-	}
-	// In key order, so that a move appends to Badger's tables and overlaps none.
-	slices.SortFunc(live, func(a, b *Bundle) int { return int(a.id - b.id) })
-	return live
-}
-
-func sizeOf(bundles []*Bundle) int64 {
-	var size int64
-	for _, bundle := range bundles {
-		size += bundle.Size()
-	}
-	return size
-}
-
 // Close closes every shelf. Nothing may be in use.
 func (s *Store) Close() error {
 	var err error
 	for _, sh := range s.shelves {
-		err = errors.Join(err, sh.close())
+		// A shelf that cannot be closed is left as by a crash.
+		if failure := sh.close(); !disk.IsFull(failure) {
+			err = errors.Join(err, failure)
+		}
 	}
+	s.shelves = nil
 	return err
 }

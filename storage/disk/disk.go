@@ -18,9 +18,6 @@ const (
 	FileMode = 0o600
 )
 
-// reserveBytes is kept free, because Badger maps sparse files and a write to one on a full disk is SIGBUS.
-const reserveBytes = 192 << 20
-
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // Checksum returns the CRC-32C of the parts, one after another.
@@ -49,23 +46,12 @@ func Failure(doing string, err error) error {
 	switch {
 	case err == nil:
 		return nil
+	case errors.As(err, new(*types.Error)):
+		return err
 	case errors.Is(err, unix.ENOSPC), errors.Is(err, unix.EDQUOT):
 		return types.Errorf(types.DiskFull, "could not %s: %v", doing, err)
 	}
 	return types.Errorf(types.IOError, "could not %s: %v", doing, err)
-}
-
-// CheckRoom fails if the disk that holds dir is down to its reserve.
-func CheckRoom(dir string) error {
-	var stat unix.Statfs_t
-	if err := unix.Statfs(dir, &stat); err != nil {
-		return Failure("measure free disk space", err)
-	}
-	if free := stat.Bavail * uint64(stat.Bsize); free < reserveBytes {
-		return types.Errorf(types.DiskFull, "the disk has %d MiB free, and writes need %d MiB", free>>20, reserveBytes>>20).
-			WithHint("Free some space. Writes resume by themselves.")
-	}
-	return nil
 }
 
 // SyncDir makes the creation, renaming and removal of a folder's files durable.

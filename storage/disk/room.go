@@ -51,8 +51,43 @@ func (v *Volume) CheckNotShort() error {
 	return v.CheckRoom(0, ForData)
 }
 
-// Promise keeps room for work that cannot check as it goes. A negative amount gives it back.
-func (v *Volume) Promise(bytes int64) { v.promised.Add(bytes) }
+// Allowance is the room of one job. One goroutine at a time may use it.
+type Allowance struct {
+	volume   *Volume
+	reserve  Reserve
+	promised int64
+}
+
+// Within returns an allowance of all but a reserve.
+func (v *Volume) Within(reserve Reserve) *Allowance { return &Allowance{volume: v, reserve: reserve} }
+
+// Promise keeps other jobs from taking some bytes, until they are spent or released.
+func (a *Allowance) Promise(bytes int64) error {
+	if bytes == 0 {
+		return nil
+	}
+	err := a.volume.CheckRoom(bytes, a.reserve)
+	if err == nil {
+		a.hold(bytes)
+		// Having started, the job goes before new rows.
+		a.reserve = ForUpkeep
+	}
+	return err
+}
+
+// Spend comes before a write.
+func (a *Allowance) Spend(bytes int64) error {
+	a.hold(-min(bytes, a.promised))
+	return a.volume.CheckRoom(bytes, a.reserve)
+}
+
+// Release gives back what was promised and not spent.
+func (a *Allowance) Release() { a.hold(-a.promised) }
+
+func (a *Allowance) hold(bytes int64) {
+	a.promised += bytes
+	a.volume.promised.Add(bytes)
+}
 
 // IsFull reports whether an error says that the disk lacks room.
 func IsFull(err error) bool { return err != nil && types.AsError(err).Code == types.DiskFull }

@@ -1,0 +1,102 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/lookbackdb/lookback/storage/disk"
+)
+
+// collectEvery is how often the garbage collector is asked about retired runs that a reader held when it last ran.
+const collectEvery = 5 * time.Second
+
+// retired notes that stored runs have gone out of use.
+func (s *Store) retired() {
+	s.garbage.Store(true)
+	s.mergeWork.raise()
+}
+
+// mergeIfDue merges stored runs, builds missing tiles and gives back disk space, as far as is due and there is room.
+func (s *Store) mergeIfDue(ctx context.Context) error {
+	s.merging.Lock()
+	defer s.merging.Unlock()
+	// A merge that fails must not keep space from coming back, least of all for want of space.
+	failure := s.mergeAll(ctx, false)
+	if s.garbage.Swap(false) || time.Since(s.collected) > collectEvery && s.blobs.Retired() != nil {
+		runtime.GC()
+		s.collected = time.Now()
+	}
+	return cmp.Or(slices.DeleteFunc([]error{failure, s.blobs.Reclaim(ctx, false)}, disk.IsFull)...)
+}
+
+func (s *Store) mergeAll(ctx context.Context, thorough bool) (lacksRoom error) {
+	for again := true; again; {
+		again = false
+		for _, id := range s.Latest().timelineIDs() {
+			if !thorough && s.Latest().damaged(id) {
+				continue
+			}
+			merged, err := s.mergeTimeline(ctx, id, thorough)
+			if err == nil && !merged && s.volume.CheckNotShort() == nil {
+				err = s.BuildTiles(ctx, id, s.Latest().spec(id), new(atomic.Int64))
+			}
+			if disk.IsFull(err) {
+				lacksRoom = err
+			} else if err != nil {
+				return err
+			}
+			again = again || merged
+		}
+	}
+	return lacksRoom
+}
+
+// timelineIDs lets a long job go through the timelines without keeping their old runs alive.
+func (s *Snapshot) timelineIDs() []TimelineID {
+	ids := make([]TimelineID, len(s.timelines))
+	for i, line := range s.timelines {
+		ids[i] = line.id
+	}
+	return ids
+}
+
+// Checkpoint empties the log and finishes the background work that is due.
+func (s *Store) Checkpoint(ctx context.Context) error {
+	if err := s.checkpoint(ctx); err != nil {
+		return err
+	}
+	return s.mergeIfDue(ctx)
+}
+
+// Vacuum leaves each timeline in one run, and on disk nothing that no snapshot reads.
+// It waits a while for readers that hold replaced or dropped runs, and reports whether one still does.
+func (s *Store) Vacuum(ctx context.Context, patience time.Duration) (pinned bool, err error) {
+	if err := s.checkpoint(ctx); err != nil {
+		return false, err
+	}
+	s.merging.Lock()
+	defer s.merging.Unlock()
+	if err = s.mergeAll(ctx, true); disk.IsFull(err) {
+		runtime.GC()
+		// Whatever this cannot do, the second one below reports.
+		_ = s.blobs.Reclaim(ctx, true)
+		err = s.mergeAll(ctx, true)
+	}
+	pinned = s.awaitReaders(ctx, patience)
+	return pinned, cmp.Or(err, s.blobs.Reclaim(ctx, true))
+}
+
+func (s *Store) awaitReaders(ctx context.Context, patience time.Duration) bool {
+	retired := s.blobs.Retired()
+	for start, pause := time.Now(), time.Millisecond; ; pause *= 2 {
+		runtime.GC()
+		if lingering := s.blobs.AnyLive(retired); !lingering || time.Since(start) > patience || ctx.Err() != nil {
+			return lingering
+		}
+		time.Sleep(min(pause, patience/8))
+	}
+}
