@@ -102,7 +102,7 @@ func (l *Ledger) Start(ctx context.Context, url string) *Activity {
 			return err
 		})
 	}
-	a.repeat(ctx, url, func(conn, _ *pgx.Conn) error { return l.checkSnapshot(ctx, conn) })
+	a.repeat(ctx, url, func(conn, _ *pgx.Conn) error { return l.CheckSnapshot(ctx, conn) })
 	return a
 }
 
@@ -174,7 +174,7 @@ const (
 
 // Audit checks a server on which no actor is at work, and settles the steps in doubt by what it finds.
 func (l *Ledger) Audit(ctx context.Context, conn *pgx.Conn) error {
-	if err := l.checkSnapshot(ctx, conn); err != nil {
+	if err := l.CheckSnapshot(ctx, conn); err != nil {
 		return err
 	}
 	var events []event

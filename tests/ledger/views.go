@@ -80,8 +80,8 @@ func checkViews(ctx context.Context, conn *pgx.Conn, events []event, defined sta
 	return nil
 }
 
-// checkSnapshot reads one total by six paths in one statement, and the clock.
-func (l *Ledger) checkSnapshot(ctx context.Context, conn *pgx.Conn) error {
+// CheckSnapshot reads one total by six paths in one statement, and the clock.
+func (l *Ledger) CheckSnapshot(ctx context.Context, conn *pgx.Conn) error {
 	var now time.Time
 	var totals []int64
 	err := conn.QueryRow(ctx, `SELECT now(), ARRAY[

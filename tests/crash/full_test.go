@@ -1,0 +1,135 @@
+//go:build linux
+
+package crash_test
+
+import (
+	"fmt"
+	"syscall"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/lookbackdb/lookback/tests/harness"
+	"github.com/lookbackdb/lookback/tests/ledger"
+)
+
+func expectFull(t *testing.T, what string, err error) {
+	t.Helper()
+	if harness.SQLState(err) != ledger.DiskFull {
+		t.Fatalf("%s on a full disk gave %v", what, err)
+	}
+}
+
+// untilRoom repeats a write until the server has found room for it.
+func untilRoom(t *testing.T, write func() error) {
+	t.Helper()
+	await(t, "writes resume", func() bool {
+		err := write()
+		if err != nil {
+			expectFull(t, "a write", err)
+		}
+		return err == nil
+	})
+}
+
+func execute(t *testing.T, conn *pgx.Conn, sql string) func() error {
+	return func() error {
+		_, err := conn.Exec(t.Context(), sql)
+		return err
+	}
+}
+
+func TestAnotherProgramFillsTheDisk(t *testing.T) {
+	t.Parallel()
+	for name, newDisk := range map[string]func(*testing.T, int) *smallDisk{"tmpfs": newTmpfs, "ext4": newExt4} {
+		t.Run(name, func(t *testing.T) {
+			disk, books := newDisk(t, 400), ledger.New(*seed)
+			server := serve(t, disk.store())
+			defer func() {
+				if t.Failed() {
+					t.Log(server.Log())
+				}
+			}()
+			harness.Exec(t, server.Connect(t), noiseStream("bulk")+ledger.Schema)
+			restarts := []func(){
+				func() {},
+				func() {
+					server.Kill()
+					disk.fill()
+					server = serve(t, disk.store())
+				},
+				func() {
+					if code := server.Stop(syscall.SIGTERM); code != 0 {
+						t.Fatalf("on a full disk the server exited with %d", code)
+					}
+					disk.fill()
+					server = serve(t, disk.store())
+				},
+			}
+			for _, restart := range restarts {
+				expectOnly(t, work(t, books, server.URL(), 40).Stop())
+				// This leaves rows in the log, and pages that Badger has yet to write as a table, but no background work.
+				conn := server.Connect(t)
+				harness.Exec(t, conn, "VACUUM")
+				harness.Exec(t, conn, "INSERT INTO receipts VALUES (-1, now(), 0); DELETE FROM receipts WHERE batch = -1")
+				disk.fill()
+				restart()
+
+				conn = server.Connect(t)
+				audit(t, books, server.URL())
+				expectFull(t, "a load", loadNoise(t, conn, "bulk", 2))
+				expectFull(t, "INSERT", execute(t, conn, "INSERT INTO receipts VALUES (-1, now(), 0)")())
+				expectFull(t, "VACUUM", execute(t, conn, "VACUUM")())
+				expectFull(t, "a sort", execute(t, conn, "SELECT i FROM generate_series(1, 3000000) i ORDER BY -i OFFSET 2999999")())
+				activity := books.Start(t.Context(), server.URL())
+				await(t, "an actor is refused", func() bool { return activity.Errors() != nil })
+				expectOnly(t, activity.Stop(), ledger.DiskFull)
+				audit(t, books, server.URL())
+
+				disk.unfill()
+				untilRoom(t, execute(t, conn, "VACUUM"))
+			}
+			expectOnly(t, work(t, books, server.URL(), 40).Stop())
+			server.Kill()
+			audit(t, books, serve(t, disk.store()).URL())
+		})
+	}
+}
+
+// The server's own writes fill the disk here, so nothing outside it will make room.
+func TestTheServerMakesRoomOnADiskThatItFilled(t *testing.T) {
+	t.Parallel()
+	disk := newTmpfs(t, 300)
+	server := serve(t, disk.store())
+	conn := server.Connect(t)
+	harness.Exec(t, conn, noiseStream("kept")+noiseStream("dropped"))
+	// More is live than fits in the reserve, so it cannot all be copied away from what dies.
+	const keptLoads, loadMebibytes = 12, 6
+	for range keptLoads {
+		harness.Check(t, loadNoise(t, conn, "kept", loadMebibytes))
+	}
+	expectFull(t, "a load larger than the disk", loadNoise(t, conn, "dropped", 400))
+	await(t, "the failed load's space is back", func() bool { return disk.freeMebibytes() > 200 })
+
+	loads := keptLoads
+	for i := 0; ; i++ {
+		stream := []string{"dropped", "dropped", "kept"}[i%3]
+		if err := loadNoise(t, conn, stream, loadMebibytes); err != nil {
+			expectFull(t, "a load", err)
+			if disk.freeMebibytes() < 96+2*loadMebibytes && i > 6 {
+				break
+			}
+		} else if stream == "kept" {
+			loads++
+		}
+	}
+	server.Kill()
+	conn = serve(t, disk.store()).Connect(t)
+	harness.Exec(t, conn, "DROP STREAM dropped")
+	await(t, "the dropped stream's space is back", func() bool { return disk.freeMebibytes() > 300-loads*loadMebibytes*5/4-10 })
+	untilRoom(t, func() error { return loadNoise(t, conn, "kept", loadMebibytes) })
+	want := fmt.Sprint((loads + 1) * loadMebibytes << 20)
+	if got := harness.Text(t, conn, "SELECT sum(length(noise)) FROM kept"); got != want {
+		t.Errorf("%s bytes are kept, want %s", got, want)
+	}
+}
