@@ -69,9 +69,17 @@ func Exec(tb testing.TB, conn *pgx.Conn, sql string, args ...any) {
 // Rows returns the result of a prepared query as the server spells it in text.
 func Rows(tb testing.TB, conn *pgx.Conn, sql string, args ...any) [][]string {
 	tb.Helper()
+	result, err := tryRows(tb, conn, sql, args)
+	if err != nil {
+		tb.Fatalf("%.2000s %v: %v", sql, args, err)
+	}
+	return result
+}
+
+func tryRows(tb testing.TB, conn *pgx.Conn, sql string, args []any) ([][]string, error) {
 	// A failure to start shows again in rows.Err.
 	rows, _ := conn.Query(Context(tb), sql, append([]any{pgx.QueryResultFormats{pgx.TextFormatCode}}, args...)...)
-	result, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) ([]string, error) {
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) ([]string, error) {
 		cells := make([]string, len(row.RawValues()))
 		for i, value := range row.RawValues() {
 			if cells[i] = string(value); value == nil {
@@ -80,17 +88,23 @@ func Rows(tb testing.TB, conn *pgx.Conn, sql string, args ...any) [][]string {
 		}
 		return cells, nil
 	})
-	if err != nil {
-		tb.Fatalf("%.2000s %v: %v", sql, args, err)
-	}
-	return result
 }
 
 // Text is [Rows] with a line for each row and | between its values.
 func Text(tb testing.TB, conn *pgx.Conn, sql string, args ...any) string {
 	tb.Helper()
+	return joinRows(Rows(tb, conn, sql, args...))
+}
+
+// TryText is [Text] for a query that may fail.
+func TryText(tb testing.TB, conn *pgx.Conn, sql string, args ...any) (string, error) {
+	rows, err := tryRows(tb, conn, sql, args)
+	return joinRows(rows), err
+}
+
+func joinRows(rows [][]string) string {
 	var lines []string
-	for _, row := range Rows(tb, conn, sql, args...) {
+	for _, row := range rows {
 		lines = append(lines, strings.Join(row, "|"))
 	}
 	return strings.Join(lines, "\n")

@@ -1,0 +1,141 @@
+package corruption_test
+
+import (
+	"bytes"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/lookbackdb/lookback/server"
+	"github.com/lookbackdb/lookback/tests/format"
+	"github.com/lookbackdb/lookback/tests/harness"
+)
+
+func serve(t *testing.T, store string) *harness.Server {
+	return harness.Start(t, server.Config{Dir: store, Logger: slog.New(slog.DiscardHandler)})
+}
+
+func expectDamage(t *testing.T, conn *pgx.Conn, statement string, words ...string) {
+	t.Helper()
+	_, err := conn.Exec(t.Context(), statement)
+	for _, word := range words {
+		if harness.SQLState(err) != corrupted || !strings.Contains(err.Error(), word) {
+			t.Fatalf("%s gave %v, want damage to %s", statement, err, word)
+		}
+	}
+}
+
+const scanBusy = "SELECT max(mark) FROM busy"
+
+func TestNothingThatCopiesPagesHidesDamageAndDropClearsIt(t *testing.T) {
+	store, _ := format.Unpack(t)
+	file := format.Spoil(t, store, ".sst", format.PageNeedle)
+	s := serve(t, store)
+	conn := s.Connect(t)
+	for _, statement := range []string{
+		scanBusy, "VACUUM", "BACKUP", "CREATE MATERIALIZED VIEW again AS SELECT tag, max(mark) FROM busy GROUP BY tag", "DELETE FROM busy WHERE i < 5",
+	} {
+		expectDamage(t, conn, statement, `stream "busy"`, "page 2 ", file)
+	}
+	// These make merges due. Writes and other streams go on.
+	for range 5 {
+		harness.Exec(t, conn, "INSERT INTO busy SELECT 1, now(), g, g FROM generate_series(1, 4000) g; INSERT INTO fed VALUES (3, now())")
+		harness.Exec(t, conn, "CHECKPOINT")
+	}
+	s.Stop()
+	if got := report(t, store); !strings.Contains(got, `stream "busy"`) || !strings.Contains(got, file) {
+		t.Errorf("the check says %q", got)
+	}
+	s.Restart()
+	conn = s.Connect(t)
+	expectDamage(t, conn, scanBusy, `stream "busy"`, file)
+
+	harness.Exec(t, conn, "DROP STREAM busy CASCADE")
+	harness.Exec(t, conn, "VACUUM")
+	s.Restart()
+	harness.Exec(t, s.Connect(t), "VACUUM")
+	if s.Stop(); report(t, store) != "" {
+		t.Errorf("without the stream, the check says %q", report(t, store))
+	}
+}
+
+// This stream has one run, so VACUUM has nothing to merge, and only moves it to another shelf.
+func TestADamagedRunIsNotMoved(t *testing.T) {
+	store, _ := format.Unpack(t)
+	s := serve(t, store)
+	harness.Exec(t, s.Connect(t), "VACUUM")
+	s.Stop()
+	file := format.Spoil(t, store, ".sst", format.PageNeedle)
+	s.Restart()
+	conn := s.Connect(t)
+	harness.Exec(t, conn, "DROP STREAM typed CASCADE")
+	expectDamage(t, conn, "VACUUM", file)
+	expectDamage(t, conn, scanBusy, `stream "busy"`, file)
+}
+
+func TestDamageWhileTheServerRuns(t *testing.T) {
+	for name, harm := range map[string]func(store, file string){
+		"a flipped bit": func(store, _ string) { format.Spoil(t, store, ".sst", format.PageNeedle) },
+		// The file is mapped, so reading past its new end is a memory fault.
+		"a file cut short": func(_, file string) { harness.Check(t, os.Truncate(file, 0)) },
+	} {
+		store, _ := format.Unpack(t)
+		tables, err := filepath.Glob(filepath.Join(store, "pages", "*", "*.sst"))
+		harness.Check(t, err)
+		conn := serve(t, store).Connect(t)
+		harm(store, tables[0])
+		expectDamage(t, conn, scanBusy, `stream "busy"`, tables[0])
+		if got := harness.Text(t, conn, "SELECT count(*) FROM labels"); got != "2" {
+			t.Errorf("after %s, another table has %s rows", name, got)
+		}
+	}
+}
+
+func TestAMissingFolderIsRefused(t *testing.T) {
+	for _, folder := range []string{"log", "pages", "pages/*"} {
+		store, _ := format.Unpack(t)
+		found, err := filepath.Glob(filepath.Join(store, folder))
+		harness.Check(t, err)
+		harness.Check(t, os.RemoveAll(found[0]))
+		want := filepath.Join(store, strings.TrimSuffix(folder, "/*"))
+		if _, err := start(store); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(report(t, store), want) {
+			t.Errorf("without %s, the start gave %v, and the check %q", folder, err, report(t, store))
+		}
+	}
+}
+
+func expectRefusal(t *testing.T, store, want string) {
+	t.Helper()
+	before := format.Files(t, store)
+	if _, err := start(store); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(report(t, store), want) {
+		t.Errorf("the start gave %v, and the check %q; want %q", err, report(t, store), want)
+	}
+	if !maps.Equal(before, format.Files(t, store)) {
+		t.Error("the store was changed")
+	}
+}
+
+func TestASecondServerIsRefusedAndChangesNothing(t *testing.T) {
+	store, _ := format.Unpack(t)
+	s := serve(t, store)
+	harness.Exec(t, s.Connect(t), "VACUUM")
+	// Badger holds no memtable to write out after a restart, and with the clock stopped nothing else is due.
+	s.Stop()
+	first := harness.Start(t, server.Config{Dir: store, Clock: new(harness.Clock).Now})
+	harness.Exec(t, first.Connect(t), "CHECKPOINT")
+	expectRefusal(t, store, "another server")
+}
+
+func TestANewerFormatIsRefusedAndChangesNothing(t *testing.T) {
+	store, _ := format.Unpack(t)
+	manifest := filepath.Join(store, "MANIFEST")
+	data, err := os.ReadFile(manifest)
+	harness.Check(t, err)
+	harness.Check(t, os.WriteFile(manifest, bytes.Replace(data, []byte("format 1"), []byte("format 2"), 1), 0o600))
+	expectRefusal(t, store, "upgrade Lookback")
+}
