@@ -164,7 +164,7 @@ func (l *viewLowering) arrange(branches []*branch, keys []plan.Expr, columns []*
 	return source, err
 }
 
-// derive adds a stage that feeds a timeline from the branches.
+// derive adds a stage that fills a timeline from the branches.
 func (l *viewLowering) derive(branches []*branch, keys, values []plan.Expr) (catalog.ID, error) {
 	stage := &plan.Stage{KeyParts: len(keys), Lineage: lineageOfAll(branches)}
 	for _, b := range branches {
@@ -172,9 +172,9 @@ func (l *viewLowering) derive(branches []*branch, keys, values []plan.Expr) (cat
 		if slices.ContainsFunc(steps.Outputs, usesNow) || slices.ContainsFunc(steps.Steps, func(s plan.Step) bool { return usesNow(s.Expr) }) {
 			return 0, errNowBeforeAggregation()
 		}
-		feed := plan.Feed{From: b.origin.source.Only(steps.Uses()), FromName: b.origin.name, Pipeline: steps}
-		stage.Feeds = append(stage.Feeds, feed)
-		stage.Signature += fmt.Sprintf("%d by %d: %s\n", feed.From.Timeline, len(keys), signatureOf(steps, feed.From))
+		inlet := plan.Inlet{From: b.origin.source.Only(steps.Uses()), FromName: b.origin.name, Pipeline: steps}
+		stage.Inlets = append(stage.Inlets, inlet)
+		stage.Signature += fmt.Sprintf("%d by %d: %s\n", inlet.From.Timeline, len(keys), signatureOf(steps, inlet.From))
 	}
 	return l.addStage(stage), nil
 }

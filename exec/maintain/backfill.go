@@ -28,15 +28,15 @@ type Backfill struct {
 	Done *atomic.Int64
 }
 
-// Stage fills a stage's timeline from its feeds. A join has none.
+// Stage fills a stage's timeline from its inlets. A join has none.
 func (b Backfill) Stage(ctx context.Context, stage Stage) error {
-	for branch, from := range stage.Feeds {
-		f, err := newFeed(stage, branch)
+	for branch, from := range stage.Inlets {
+		in, err := newInlet(stage, branch)
 		if err != nil {
 			return err
 		}
-		err = b.replay(ctx, from.From.Timeline, f.batcher.Values, func(rows *storage.Rows, removed bool, excuse excuse) error {
-			return f.applyExcusing(rows, excuse, func(derived *storage.Rows) error {
+		err = b.replay(ctx, from.From.Timeline, in.batcher.Values, func(rows *storage.Rows, removed bool, excuse excuse) error {
+			return in.applyExcusing(rows, excuse, func(derived *storage.Rows) error {
 				if removed {
 					return b.Txn.Remove(ctx, storage.TimelineID(stage.Timeline), derived)
 				}

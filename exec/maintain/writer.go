@@ -28,11 +28,11 @@ type Writer struct {
 	timeline storage.TimelineID
 	checks   []*check
 	carriers []*carrier
-	feeds    []downstream
+	inlets   []downstream
 }
 
 type downstream struct {
-	*feed
+	*inlet
 	to *Writer
 }
 
@@ -59,11 +59,11 @@ func (o *Operators) Writer(timeline catalog.ID) (*Writer, error) {
 		}
 	}
 	for _, stage := range o.Graph.Stages {
-		for branch := range stage.Feeds {
-			if stage.Feeds[branch].From.Timeline != timeline {
+		for branch := range stage.Inlets {
+			if stage.Inlets[branch].From.Timeline != timeline {
 				continue
 			}
-			f, err := newFeed(stage, branch)
+			in, err := newInlet(stage, branch)
 			if err != nil {
 				return nil, err
 			}
@@ -71,7 +71,7 @@ func (o *Operators) Writer(timeline catalog.ID) (*Writer, error) {
 			if err != nil {
 				return nil, err
 			}
-			w.feeds = append(w.feeds, downstream{f, to})
+			w.inlets = append(w.inlets, downstream{in, to})
 		}
 	}
 	o.writers[timeline] = w
@@ -86,10 +86,10 @@ func (w *Writer) Try(rows *storage.Rows) error {
 	if err := runChecks(w.checks, rows); err != nil {
 		return err
 	}
-	for _, f := range w.feeds {
-		derived, err := f.apply(rows)
+	for _, in := range w.inlets {
+		derived, err := in.apply(rows)
 		if err == nil {
-			err = f.to.Try(derived)
+			err = in.to.Try(derived)
 		}
 		if err != nil {
 			return err
@@ -99,11 +99,11 @@ func (w *Writer) Try(rows *storage.Rows) error {
 }
 
 // Branches reports whether Add may write to one timeline and then find a bad row on the way to another.
-func (w *Writer) Branches() bool { return len(w.feeds) > 0 }
+func (w *Writer) Branches() bool { return len(w.inlets) > 0 }
 
 // Carries reports whether Add may fail after Try has passed, as it adds late rows to the states kept past retention.
 func (w *Writer) Carries() bool {
-	return len(w.carriers) > 0 || slices.ContainsFunc(w.feeds, func(f downstream) bool { return f.to.Carries() })
+	return len(w.carriers) > 0 || slices.ContainsFunc(w.inlets, func(in downstream) bool { return in.to.Carries() })
 }
 
 // Add writes rows. After an error the transaction holds some of them, and must be rolled back.
@@ -119,10 +119,10 @@ func (w *Writer) Add(ctx context.Context, rows *storage.Rows) error {
 			return err
 		}
 	}
-	for _, f := range w.feeds {
-		derived, err := f.apply(rows)
+	for _, in := range w.inlets {
+		derived, err := in.apply(rows)
 		if err == nil {
-			err = f.to.Add(ctx, derived)
+			err = in.to.Add(ctx, derived)
 		}
 		if err != nil {
 			return err
@@ -136,27 +136,15 @@ func (w *Writer) Remove(ctx context.Context, rows *storage.Rows) error {
 	if len(rows.Times) == 0 {
 		return nil
 	}
-	for _, f := range w.feeds {
-		// A row on which a feed fails was removed before the view existed, and never reached it.
-		err := f.applyExcusing(rows, func(int) (bool, error) { return true, nil },
-			func(derived *storage.Rows) error { return f.to.Remove(ctx, derived) })
+	for _, in := range w.inlets {
+		// A row on which an inlet fails was removed before the view existed, and never reached it.
+		err := in.applyExcusing(rows, func(int) (bool, error) { return true, nil },
+			func(derived *storage.Rows) error { return in.to.Remove(ctx, derived) })
 		if err != nil {
 			return err
 		}
 	}
 	return w.txn.Remove(ctx, w.timeline, rows)
-}
-
-// IsBadRow reports whether an error is the fault of a row's values, rather than of the server or the connection.
-func IsBadRow(err error) bool {
-	if err == nil {
-		return false
-	}
-	switch types.AsError(err).Code[:2] {
-	case "0A", "22", "23", "54":
-		return true
-	}
-	return false
 }
 
 // EncodeKeys replaces the contents of keys with each row's key, made of parts.

@@ -161,12 +161,12 @@ func (v *View) Describe(input string) []string {
 		if stage.Join != nil {
 			lines = append(lines, "  "+stage.Join.describe())
 		}
-		for _, feed := range stage.Feeds {
-			title := "  Timeline fed from " + feed.FromName
-			if parts := feed.Outputs[:stage.KeyParts]; len(parts) > 0 {
+		for _, inlet := range stage.Inlets {
+			title := "  Timeline fed from " + inlet.FromName
+			if parts := inlet.Outputs[:stage.KeyParts]; len(parts) > 0 {
 				title += ", keyed by " + joinExprs(parts, ", ")
 			}
-			lines = append(append(lines, title), feed.describeFilters("    Filter")...)
+			lines = append(append(lines, title), inlet.describeFilters("    Filter")...)
 		}
 	}
 	return lines

@@ -8,13 +8,13 @@ import (
 	"github.com/lookbackdb/lookback/catalog"
 )
 
-// Stage keeps one timeline up to date from others: row by row through Feeds, or by a Join.
+// Stage keeps one timeline up to date from others: row by row through Inlets, or by a Join.
 type Stage struct {
 	Timeline catalog.ID
 	// Signature is equal for stages that make the same timeline.
 	Signature string
-	// Feeds has one entry for each arm of a UNION ALL.
-	Feeds    []Feed
+	// Inlets has one entry for each arm of a UNION ALL.
+	Inlets   []Inlet
 	KeyParts int
 	Join     *KeptJoin
 	Lineage  Lineage
@@ -25,14 +25,14 @@ func (s *Stage) Drivers() (timelines []catalog.ID) {
 	if s.Join != nil {
 		return []catalog.ID{s.Join.Left.Timeline}
 	}
-	for _, feed := range s.Feeds {
-		timelines = append(timelines, feed.From.Timeline)
+	for _, inlet := range s.Inlets {
+		timelines = append(timelines, inlet.From.Timeline)
 	}
 	return timelines
 }
 
-// Feed turns each row written to one timeline into at most one row of another, with the same time.
-type Feed struct {
+// Inlet turns each row written to one timeline into at most one row of another, with the same time.
+type Inlet struct {
 	From Source
 	// FromName is the relation that the rows come from.
 	FromName string

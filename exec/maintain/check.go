@@ -66,52 +66,14 @@ func blame(view string, err error) error {
 	return failure
 }
 
-// feed runs one plan.Feed.
-type feed struct {
-	*check
-	keyParts         int
-	branch, branches int64
-
-	out                                storage.Rows
-	times, arrivals, variants, commits []int64
-}
-
-func newFeed(stage Stage, branch int) (*feed, error) {
-	c, err := newCheck(stage.Name, stage.Feeds[branch].From, stage.Feeds[branch].Pipeline)
-	f := &feed{check: c, keyParts: stage.KeyParts, branch: int64(branch), branches: int64(len(stage.Feeds))}
-	f.out.Keys = types.NewVector(types.Bytea)
-	return f, err
-}
-
-// apply returns the derived rows, borrowed until the next call.
-func (f *feed) apply(rows *storage.Rows) (*storage.Rows, error) {
-	outputs, kept, err := f.pipeline.Run(f.batcher.OfRows(rows))
-	if f.out.Times = nil; err != nil || outputs.Len == 0 {
-		return &f.out, blame(f.view, err)
+// IsBadRow reports whether an error is the fault of a row's values, rather than of the server or the connection.
+func IsBadRow(err error) bool {
+	if err == nil {
+		return false
 	}
-	f.out.Times = timeline.Kept(rows.Times, kept, &f.times)
-	f.out.Variants = timeline.Kept(rows.Variants, kept, &f.variants)
-	f.out.Commits = timeline.Kept(rows.Commits, kept, &f.commits)
-	f.out.Arrivals = timeline.Kept(rows.Arrivals, kept, &f.arrivals)
-	if f.branches > 1 {
-		// One row may pass through several branches, and each copy needs a number of its own.
-		f.arrivals = append(f.arrivals[:0], f.out.Arrivals...)
-		for i, arrival := range f.arrivals {
-			f.arrivals[i] = arrival*f.branches + f.branch
-		}
-		f.out.Arrivals = f.arrivals
+	switch types.AsError(err).Code[:2] {
+	case "0A", "22", "23", "54":
+		return true
 	}
-	f.out.Columns = outputs.Columns[f.keyParts:]
-	return &f.out, blame(f.view, EncodeKeys(f.out.Keys, outputs.Columns[:f.keyParts], outputs.Len))
-}
-
-// applyExcusing passes on the rows derived from all but the excused. use must not fail on a row's values.
-func (f *feed) applyExcusing(rows *storage.Rows, excuse excuse, use func(*storage.Rows) error) error {
-	return excusing(rows, excuse, func(rows *storage.Rows) error {
-		derived, err := f.apply(rows)
-		if err != nil {
-			return err
-		}
-		return use(derived)
-	})
+	return false
 }
