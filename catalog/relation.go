@@ -150,6 +150,15 @@ func (s *Shape) IsStored(column int) bool {
 	return column != s.Time && (column != s.Key || !types.KeyIsExact(s.Columns[column].Type))
 }
 
+// NewBatch returns an empty batch of the columns.
+func (s *Shape) NewBatch() *types.Batch {
+	batch := new(types.Batch)
+	for _, column := range s.Columns {
+		batch.Columns = append(batch.Columns, types.NewVector(column.Type))
+	}
+	return batch
+}
+
 // PlaceValues gives a new relation's columns their values.
 func (r *Relation) PlaceValues() {
 	for i := range r.Columns {

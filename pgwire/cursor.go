@@ -83,10 +83,7 @@ func (c *conn) Fetch(ctx context.Context, name string, count int64) (Result, err
 	case p.encoder == nil:
 		return nil, errCannotRun(p)
 	}
-	f := &fetched{conn: c, portal: p, fields: p.encoder.fields, left: count, rows: new(types.Batch)}
-	for _, field := range f.fields {
-		f.rows.Columns = append(f.rows.Columns, types.NewVector(field.Type))
-	}
+	f := &fetched{conn: c, portal: p, fields: p.encoder.fields, left: count, rows: types.NewBatch(types.FieldTypes(p.encoder.fields)...)}
 	return f, ctx.Err()
 }
 

@@ -39,10 +39,7 @@ type output struct {
 }
 
 func (o *output) init(l *Layout) {
-	o.Batch, o.inKey = new(types.Batch), make([]bool, len(l.Fields))
-	for _, field := range l.Fields {
-		o.Columns = append(o.Columns, types.NewVector(field.Type))
-	}
+	o.Batch, o.inKey = types.NewBatch(types.FieldTypes(l.Fields)...), make([]bool, len(l.Fields))
 	for _, field := range l.Key {
 		o.inKey[field] = true
 	}

@@ -33,11 +33,10 @@ type rowDiffer struct {
 }
 
 func (f *Feed) newRowDiffer() *rowDiffer {
-	d := &rowDiffer{source: plan.Source{Timeline: f.subject.Timeline}, out: &f.out, gone: new(types.Batch)}
+	d := &rowDiffer{source: plan.Source{Timeline: f.subject.Timeline}, out: &f.out, gone: f.subject.NewBatch()}
 	for i, column := range f.subject.Columns {
 		d.source.Columns = append(d.source.Columns, &plan.Column{Name: column.Name, T: column.Type})
 		d.source.Slots = append(d.source.Slots, plan.SlotOf(&f.subject.Shape, i))
-		d.gone.Columns = append(d.gone.Columns, types.NewVector(column.Type))
 	}
 	d.values = timeline.NewBatcher(d.source).Values
 	if key := f.subject.Key; key != catalog.NoColumn {

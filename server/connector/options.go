@@ -1,5 +1,5 @@
 // Package connector holds what sources and sinks share whatever is at their other end:
-// the reading of their options, and the state that the system views show.
+// the reading of their options, the text of their rejected rows, and the state that the system views show.
 package connector
 
 import (
@@ -96,12 +96,12 @@ func (o *Options) Bool(name string, otherwise bool) bool {
 	if !o.Has(name) {
 		return otherwise
 	}
-	value := types.NewVector(types.Bool)
-	if types.TextParser(types.Bool)(value, []byte(o.Text(name, "")), time.UTC) != nil {
+	on, err := types.ParseBool([]byte(o.Text(name, "")))
+	if err != nil {
 		o.Invalid(name, "Use true or false.")
 		return otherwise
 	}
-	return value.Ints[0] != 0
+	return on
 }
 
 // Duration returns a fixed length of time that is not negative.

@@ -70,7 +70,7 @@ func (s *session) newLoad(node *ast.Copy, target *catalog.Relation, at moment) (
 	if err != nil {
 		return nil, err
 	}
-	l, binder := &load{whole: new(types.Batch), kept: batchOf(target)}, planner.NewRowBinder(s.planningContext(nil, false), target, "")
+	l, binder := &load{whole: new(types.Batch), kept: target.NewBatch()}, planner.NewRowBinder(s.planningContext(nil, false), target, "")
 	var given []*plan.Column
 	values := make([]plan.Expr, len(target.Columns))
 	for _, ordinal := range ordinals {

@@ -9,6 +9,7 @@ import (
 	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/pgwire"
 	"github.com/lookbackdb/lookback/pgwire/copyformat"
+	"github.com/lookbackdb/lookback/server/connector"
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
@@ -62,7 +63,7 @@ func (c *rejectingCopy) addAnnotated(ctx context.Context, batch *types.Batch) er
 			r.Origin = fmt.Sprintf("COPY, line %d", c.in.Line(row))
 		}
 		if c.key >= 0 {
-			r.Key = keyText(given[c.key], row)
+			r.Key = connector.Text(given[c.key], row)
 		}
 		return r
 	}

@@ -61,7 +61,7 @@ func (s *session) declare(ctx context.Context, node *ast.Declare, at moment, par
 		s.cursors.byName = map[string]*cursor{}
 	}
 	if s.cursors.byName[c.name] = c; node.Hold {
-		c.last = types.NewBatch(fieldTypes(c.fields)...)
+		c.last = types.NewBatch(types.FieldTypes(c.fields)...)
 		s.cursors.unspooled = append(slices.DeleteFunc(s.cursors.unspooled, func(name string) bool { return name == c.name }), c.name)
 	}
 	return &readyResult{tag: "DECLARE CURSOR"}, nil
@@ -101,7 +101,7 @@ func (c *cursor) checkRights() error {
 
 func (c *cursor) spoolRest(ctx context.Context) error {
 	c.workspace = spill.Workspace{Pool: c.session.engine.pool, Dir: c.session.engine.spillDir, Context: ctx}
-	c.spool = spill.NewSpool(&c.workspace, fieldTypes(c.fields))
+	c.spool = spill.NewSpool(&c.workspace, types.FieldTypes(c.fields))
 	err := c.source.each(ctx, c.spool.Append)
 	c.source.Close()
 	c.source = nil

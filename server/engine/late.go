@@ -3,13 +3,13 @@ package engine
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/server/connector"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
 )
@@ -57,17 +57,8 @@ func (w *rowWriter) rejectLate(ctx context.Context, batch *types.Batch) (*types.
 		if at >= earliest {
 			continue
 		}
-		values := map[string]*string{}
-		for i, column := range w.relation.Columns {
-			if values[column.Name] = nil; !batch.Columns[i].IsNull(row) {
-				values[column.Name] = new(string(types.TextFormatter(column.Type)(nil, batch.Columns[i], row, time.UTC)))
-			}
-		}
-		payload, err := json.Marshal(values)
-		if err != nil {
-			return nil, err
-		}
-		w.appendRejection(rejected, Rejection{Reason: reason, Origin: w.command, Key: keyText(batch.Columns[w.relation.Key], row), Payload: payload})
+		payload := connector.Payload(w.relation, func(column int) []byte { return connector.Text(batch.Columns[column], row) })
+		w.appendRejection(rejected, Rejection{Reason: reason, Origin: w.command, Key: connector.Text(batch.Columns[w.relation.Key], row), Payload: payload})
 	}
 	w.late += int64(rejected.Len)
 	return w.keep(w.timely, batch, func(row int) bool { return times[row] >= earliest }), w.writeRejections(ctx, rejected)

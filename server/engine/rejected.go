@@ -22,14 +22,6 @@ type Rejection struct {
 	Key, Payload []byte
 }
 
-// keyText returns a key as a rejection holds it.
-func keyText(keys *types.Vector, row int) []byte {
-	if keys.IsNull(row) {
-		return nil
-	}
-	return types.TextFormatter(keys.Type)([]byte{}, keys, row, time.UTC)
-}
-
 // appendRejection adds a row to a batch of lookback.rejected.
 func (w *rowWriter) appendRejection(rejected *types.Batch, r Rejection) {
 	c := rejected.Columns
@@ -55,7 +47,7 @@ func appendAsText(dst *types.Vector, value []byte) {
 }
 
 func (w *rowWriter) newRejections() *types.Batch {
-	return batchOf(w.session.catalog().ByID(system.RejectedID))
+	return w.session.catalog().ByID(system.RejectedID).NewBatch()
 }
 
 func (w *rowWriter) writeRejections(ctx context.Context, rejected *types.Batch) error {

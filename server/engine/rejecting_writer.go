@@ -8,6 +8,7 @@ import (
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/exec/maintain"
 	"github.com/lookbackdb/lookback/exec/vec"
+	"github.com/lookbackdb/lookback/server/connector"
 	"github.com/lookbackdb/lookback/server/system"
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -52,7 +53,7 @@ func (w *rejectingWriter) add(ctx context.Context, batch *types.Batch, describe 
 		return err
 	}, func(row int) Rejection {
 		origin, payload := describe(row)
-		return Rejection{Origin: origin, Key: keyText(batch.Columns[w.rows.relation.Key], row), Payload: payload}
+		return Rejection{Origin: origin, Key: connector.Text(batch.Columns[w.rows.relation.Key], row), Payload: payload}
 	})
 }
 

@@ -25,16 +25,8 @@ func textFields(names ...string) []types.Field {
 	return fields
 }
 
-func fieldTypes(fields []types.Field) []types.Type {
-	list := make([]types.Type, len(fields))
-	for i, field := range fields {
-		list[i] = field.Type
-	}
-	return list
-}
-
 func newTextResult(tag string, fields []types.Field) *readyResult {
-	return &readyResult{tag: tag, fields: fields, rows: types.NewBatch(fieldTypes(fields)...)}
+	return &readyResult{tag: tag, fields: fields, rows: types.NewBatch(types.FieldTypes(fields)...)}
 }
 
 func (r *readyResult) addRow(values ...string) {

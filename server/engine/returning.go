@@ -21,7 +21,7 @@ type returnedRows struct {
 func (s *session) newReturnedRows(ctx context.Context, list *planner.Returning, at moment, params []*types.Vector) (*returnedRows, error) {
 	exprs, err := eval.CompileList(eval.NewScope(s.rowEnv(at, params), list.Columns), list.Exprs)
 	r := &returnedRows{exprs: exprs, workspace: spill.Workspace{Pool: s.engine.pool, Dir: s.engine.spillDir, Context: ctx}}
-	r.fields, r.spool = list.Fields, spill.NewSpool(&r.workspace, fieldTypes(list.Fields))
+	r.fields, r.spool = list.Fields, spill.NewSpool(&r.workspace, types.FieldTypes(list.Fields))
 	return r, err
 }
 

@@ -77,7 +77,7 @@ func (s *session) startWriting(ctx context.Context, relation *catalog.Relation, 
 }
 
 func (s *session) newRowWriter(relation *catalog.Relation) (w *rowWriter, err error) {
-	w = &rowWriter{session: s, relation: relation, timely: batchOf(relation), fresh: batchOf(relation)}
+	w = &rowWriter{session: s, relation: relation, timely: relation.NewBatch(), fresh: relation.NewBatch()}
 	// A constraint must mean the same to every writer, whatever its time zone.
 	w.env.Env, w.rows.Keys = scalar.Env{Zone: time.UTC, Session: s}, types.NewVector(types.Bytea)
 	if relation.EventID() != catalog.NoColumn {
@@ -104,14 +104,6 @@ func (s *session) newRowWriter(relation *catalog.Relation) (w *rowWriter, err er
 
 func (s *session) checkBinder(relation *catalog.Relation) *planner.RowBinder {
 	return planner.NewRowBinder(planningContext(s.catalog(), time.UTC), relation, "")
-}
-
-func batchOf(relation *catalog.Relation) *types.Batch {
-	batch := new(types.Batch)
-	for _, column := range relation.Columns {
-		batch.Columns = append(batch.Columns, types.NewVector(column.Type))
-	}
-	return batch
 }
 
 // add writes rows that have the relation's columns, and returns those that it stored. If there is one row, an error shows it.

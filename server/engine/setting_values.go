@@ -104,11 +104,11 @@ func readDuration(value string) (length time.Duration, spelled string, _ error) 
 }
 
 func readSwitch(value string) (bool, error) {
-	parsed := types.NewVector(types.Bool)
-	if err := types.TextParser(types.Bool)(parsed, []byte(value), nil); err != nil {
+	on, err := types.ParseBool([]byte(value))
+	if err != nil {
 		return false, errInvalidValue
 	}
-	return parsed.Ints[0] != 0, nil
+	return on, nil
 }
 
 func onOff(on bool) string {

@@ -108,7 +108,7 @@ func (s *session) subscribe(node *ast.Subscribe) (pgwire.Result, error) {
 	}
 	f := sub.follower
 	s.engine.rewrites.subscribe(f.id, f.relation.ID)
-	sub.batch = types.NewBatch(fieldTypes(sub.fields)...)
+	sub.batch = types.NewBatch(types.FieldTypes(sub.fields)...)
 	sub.next, sub.stop = iter.Pull(sub.run)
 	sub.idle = time.AfterFunc(sub.patience, sub.cutOff)
 	_, reading := s.engine.readFor(f.id)
@@ -208,7 +208,7 @@ func (sub *subscription) rowsOf(changes *feed.Changes) *types.Batch {
 }
 
 func (sub *subscription) progressRow() *types.Batch {
-	b := types.NewBatch(fieldTypes(sub.fields)...)
+	b := types.NewBatch(types.FieldTypes(sub.fields)...)
 	b.Columns[0].AppendInt(sub.follower.Point().Time)
 	b.Columns[1].AppendString(progressOp)
 	for _, column := range b.Columns[len(subscriptionFields):] {

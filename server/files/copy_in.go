@@ -81,9 +81,7 @@ func (l *Load) newCopier(ctx context.Context, in *input, reader record.Reader) (
 	if l.Reject {
 		fields = copyformat.Annotated(fields)
 	}
-	for _, field := range fields {
-		c.row.Columns = append(c.row.Columns, types.NewVector(field.Type))
-	}
+	c.row.Columns = types.NewBatch(types.FieldTypes(fields)...).Columns
 	c.encoder, err = copyformat.NewEncoder(fields, copyformat.BinaryOptions(), time.UTC)
 	return c, err
 }

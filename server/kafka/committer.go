@@ -10,6 +10,7 @@ import (
 
 	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/planner/plan"
+	"github.com/lookbackdb/lookback/server/connector"
 	"github.com/lookbackdb/lookback/server/engine"
 	"github.com/lookbackdb/lookback/server/system"
 	"github.com/lookbackdb/lookback/sql/types"
@@ -35,10 +36,7 @@ type committer struct {
 }
 
 func (s *source) commitAll(ctx context.Context, line *conveyor, start offsets) error {
-	w := &committer{source: s, line: line, offsets: start.clone(), timely: new(types.Batch)}
-	for range s.task.Relation.Columns {
-		w.timely.Columns = append(w.timely.Columns, new(types.Vector))
-	}
+	w := &committer{source: s, line: line, offsets: start.clone(), timely: s.task.Relation.NewBatch()}
 	for w.failure == nil {
 		first, err := receive(ctx, line.ordered)
 		if err == nil {
@@ -156,13 +154,8 @@ func isFromTheFuture(eventTime int64, r *kgo.Record, now int64) bool {
 }
 
 func (w *committer) late(c *chunk, row int, before int64) engine.Rejection {
-	keys := c.rows.Columns[w.task.Relation.Key]
-	rejection := engine.Rejection{
+	return engine.Rejection{
 		Cause: system.Late, Reason: engine.LateReason(before, "the partition's watermark less max_lateness"),
-		Origin: placeOf(c.sources[row]), Payload: c.sources[row].Value,
+		Origin: placeOf(c.sources[row]), Key: connector.Text(c.rows.Columns[w.task.Relation.Key], row), Payload: c.sources[row].Value,
 	}
-	if !keys.IsNull(row) {
-		rejection.Key = types.TextFormatter(keys.Type)([]byte{}, keys, row, time.UTC)
-	}
-	return rejection
 }

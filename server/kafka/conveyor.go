@@ -46,12 +46,8 @@ type conveyor struct {
 
 func newConveyor(stream *catalog.Relation, chunks int) *conveyor {
 	line := &conveyor{make(chan *chunk, chunks), make(chan *chunk, chunks), make(chan *chunk, chunks)}
-	var columns []types.Type
-	for _, column := range stream.Columns {
-		columns = append(columns, column.Type)
-	}
 	for range chunks {
-		line.free <- &chunk{decoded: make(chan struct{}, 1), rows: types.NewBatch(columns...)}
+		line.free <- &chunk{decoded: make(chan struct{}, 1), rows: stream.NewBatch()}
 	}
 	return line
 }

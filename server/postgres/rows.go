@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -151,7 +150,7 @@ func (r *rows) add(ctx context.Context, in *engine.Intake, what op, values [][]b
 		}
 		if err != nil {
 			for _, filled := range r.batch.Columns[:i] {
-				*filled = filled.Slice(0, r.batch.Len)
+				filled.Truncate(r.batch.Len)
 			}
 			if err = r.reject(ctx, in, "column "+r.stream.Columns[i].Name+": "+types.AsError(err).Message, what, values); err != nil {
 				return err
@@ -172,13 +171,7 @@ func (r *rows) flushIfFull(ctx context.Context, in *engine.Intake) error {
 
 func (r *rows) flush(ctx context.Context, in *engine.Intake) error {
 	err := in.Add(ctx, &r.batch, func(row int) (string, []byte) {
-		return r.origin(r.commits[row]), r.payload(func(column int) []byte {
-			values := r.batch.Columns[column]
-			if values.IsNull(row) {
-				return nil
-			}
-			return types.TextFormatter(values.Type)([]byte{}, values, row, time.UTC)
-		})
+		return r.origin(r.commits[row]), connector.Payload(r.stream, func(column int) []byte { return connector.Text(r.batch.Columns[column], row) })
 	})
 	r.batch.Reset()
 	r.commits, r.bytes = r.commits[:0], 0
@@ -186,7 +179,7 @@ func (r *rows) flush(ctx context.Context, in *engine.Intake) error {
 }
 
 func (r *rows) reject(ctx context.Context, in *engine.Intake, reason string, what op, values [][]byte) error {
-	payload := r.payload(func(column int) []byte { return r.text(column, what, values) })
+	payload := connector.Payload(r.stream, func(column int) []byte { return r.text(column, what, values) })
 	return in.Reject(ctx, engine.Rejection{Reason: reason, Origin: r.origin(r.commit), Key: r.text(r.stream.Key, what, values), Payload: payload})
 }
 
@@ -195,18 +188,4 @@ func (r *rows) origin(commit pglogrepl.LSN) string {
 		return "postgres table " + r.table + ", snapshot"
 	}
 	return "postgres table " + r.table + ", commit at " + commit.String()
-}
-
-// payload is a JSON object of the stream's columns. The table's others are none of the stream's business.
-func (r *rows) payload(text func(column int) []byte) []byte {
-	values := map[string]*string{}
-	for i, column := range r.stream.Columns {
-		values[column.Name] = nil
-		if value := text(i); value != nil {
-			values[column.Name] = new(string(value[:min(len(value), types.MaxRejectedBytes)]))
-		}
-	}
-	// Strings always encode.
-	payload, _ := json.Marshal(values)
-	return payload
 }

@@ -20,6 +20,15 @@ func NewBatch(columns ...Type) *Batch {
 	return b
 }
 
+// FieldTypes returns the type of each field.
+func FieldTypes(fields []Field) []Type {
+	list := make([]Type, len(fields))
+	for i, field := range fields {
+		list[i] = field.Type
+	}
+	return list
+}
+
 // Reset empties a batch that owns its columns.
 func (b *Batch) Reset() {
 	for _, column := range b.Columns {

@@ -8,15 +8,23 @@ import (
 )
 
 func parseBool(dst *Vector, src []byte, _ *time.Location) error {
+	value, err := ParseBool(src)
+	if err == nil {
+		dst.AppendBool(value)
+	}
+	return err
+}
+
+// ParseBool reads a boolean in any of PostgreSQL's spellings.
+func ParseBool(src []byte) (bool, error) {
 	text := trimSpace(src)
 	// Any start of a word will do, except "o", which could be either.
 	for i, word := range [...]string{"true", "false", "yes", "no", "1", "0", "on", "off"} {
 		if len(text) > 0 && len(text) <= len(word) && equalFold(text, word[:len(text)]) && !equalFold(text, "o") {
-			dst.AppendBool(i%2 == 0)
-			return nil
+			return i%2 == 0, nil
 		}
 	}
-	return errSyntax("boolean", src)
+	return false, errSyntax("boolean", src)
 }
 
 func formatBool(dst []byte, v *Vector, row int, _ *time.Location) []byte {

@@ -9,11 +9,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/lookbackdb/lookback/pgwire/copyformat"
+	"github.com/lookbackdb/lookback/server/connector"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/sql/types/jsondoc"
 )
@@ -154,10 +154,10 @@ func (d *Decoder) Key(record *kgo.Record) []byte {
 	} else if f.form > null {
 		err = c.convert(d, key, &c.target, f)
 	}
-	if err != nil || key.IsNull(0) {
+	if err != nil {
 		return nil
 	}
-	return types.TextFormatter(c.t)([]byte{}, key, 0, time.UTC)
+	return connector.Text(key, 0)
 }
 
 // textOf returns a field without its quotes, valid until the next call.
