@@ -110,7 +110,7 @@ func (w *committer) write(ctx context.Context, in *engine.Intake, c *chunk) erro
 	}
 	return in.Add(ctx, rows, func(row int) (string, []byte) {
 		r := c.sources[w.kept[row]]
-		return placeOf(r), r.Value
+		return originOf(r), r.Value
 	})
 }
 
@@ -156,6 +156,6 @@ func isFromTheFuture(eventTime int64, r *kgo.Record, now int64) bool {
 func (w *committer) late(c *chunk, row int, before int64) engine.Rejection {
 	return engine.Rejection{
 		Cause: system.Late, Reason: engine.LateReason(before, "the partition's watermark less max_lateness"),
-		Origin: placeOf(c.sources[row]), Key: connector.Text(c.rows.Columns[w.task.Relation.Key], row), Payload: c.sources[row].Value,
+		Origin: originOf(c.sources[row]), Key: connector.Text(c.rows.Columns[w.task.Relation.Key], row), Payload: c.sources[row].Value,
 	}
 }

@@ -14,21 +14,21 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
-// piece is consecutive records of one partition, or else the reason why no more will come.
-type piece struct {
+// portion is consecutive records of one partition, or else the reason why no more will come.
+type portion struct {
 	partition int32
 	records   []*kgo.Record
 	// more says that other records are known to be waiting.
 	more bool
 	// unreadable is a batch to be rejected whole.
 	unreadable *kgo.ErrDecompressTooLarge
-	// failure ends the reading once the rest of the piece has been committed.
+	// failure ends the reading once the rest of the portion has been committed.
 	failure error
 }
 
-// chunk is a piece with what was decoded from it.
+// chunk is a portion with what was decoded from it.
 type chunk struct {
-	piece
+	portion
 	// decoded is sent to once the fields below are filled.
 	decoded chan struct{}
 	rows    *types.Batch
@@ -61,10 +61,10 @@ func receive[T any](ctx context.Context, from <-chan T) (item T, err error) {
 	return item, err
 }
 
-func (line *conveyor) send(ctx context.Context, p piece) error {
+func (line *conveyor) send(ctx context.Context, p portion) error {
 	c, err := receive(ctx, line.free)
 	if err == nil {
-		c.piece = p
+		c.portion = p
 		line.undecoded <- c
 		line.ordered <- c
 	}
@@ -81,7 +81,7 @@ func (line *conveyor) release(c *chunk) {
 	}
 	c.rows.Reset()
 	clear(c.sources)
-	c.piece, c.sources, c.rejections = piece{}, c.sources[:0], nil
+	c.portion, c.sources, c.rejections = portion{}, c.sources[:0], nil
 	line.free <- c
 }
 
@@ -110,7 +110,7 @@ func (s *source) decodeChunk(ctx context.Context, decoder *record.Decoder, c *ch
 		if err := decoder.Decode(ctx, r, c.rows); err == nil {
 			c.sources = append(c.sources, r)
 		} else if _, bad := errors.AsType[*types.Error](err); bad {
-			c.rejections = append(c.rejections, engine.Rejection{Reason: connector.Describe(err), Origin: placeOf(r), Key: decoder.Key(r), Payload: r.Value})
+			c.rejections = append(c.rejections, engine.Rejection{Reason: connector.Describe(err), Origin: originOf(r), Key: decoder.Key(r), Payload: r.Value})
 		} else if !errors.Is(err, record.ErrNoRow) {
 			c.records, c.failure = c.records[:i], err
 			return
@@ -118,6 +118,6 @@ func (s *source) decodeChunk(ctx context.Context, decoder *record.Decoder, c *ch
 	}
 }
 
-func placeOf(r *kgo.Record) string {
+func originOf(r *kgo.Record) string {
 	return fmt.Sprintf("topic %s, partition %d, offset %d", r.Topic, r.Partition, r.Offset)
 }

@@ -99,7 +99,7 @@ func (f *fetcher) run(ctx context.Context, line *conveyor) error {
 		}
 		for _, part := range parts {
 			if tooLarge, ok := errors.AsType[*kgo.ErrDecompressTooLarge](part.Err); ok {
-				return line.send(ctx, piece{partition: part.Partition, unreadable: tooLarge, failure: errReread})
+				return line.send(ctx, portion{partition: part.Partition, unreadable: tooLarge, failure: errReread})
 			} else if part.Err != nil && !connector.IsPermanent(failure) {
 				failure = f.explain(part)
 			}
@@ -108,7 +108,7 @@ func (f *fetcher) run(ctx context.Context, line *conveyor) error {
 			f.fetchBytes /= 4
 		}
 		if failure != nil {
-			return line.send(ctx, piece{failure: failure})
+			return line.send(ctx, portion{failure: failure})
 		}
 	}
 }
@@ -129,7 +129,7 @@ func (f *fetcher) send(ctx context.Context, line *conveyor, parts []kgo.FetchPar
 				size += len(records[n].Key) + len(records[n].Value)
 			}
 			left -= n
-			if err := line.send(ctx, piece{partition: part.Partition, records: records[:n], more: behind || left > 0}); err != nil {
+			if err := line.send(ctx, portion{partition: part.Partition, records: records[:n], more: behind || left > 0}); err != nil {
 				return err
 			}
 			records = records[n:]

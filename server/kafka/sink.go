@@ -3,8 +3,11 @@ package kafka
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/exec/feed"
@@ -99,7 +102,7 @@ func runSink(ctx context.Context, task *engine.Task) (err error) {
 	return classifySinkError(err)
 }
 
-func lost(format string, args ...any) error {
+func errGap(format string, args ...any) error {
 	return types.Errorf(types.SnapshotTooOld, format, args...)
 }
 
@@ -114,7 +117,7 @@ func (s *sink) resume(ctx context.Context) error {
 		return err
 	}
 	if s.progress.Sequence != 0 && topicID != s.progress.TopicID && !skips {
-		return lost("topic %q has been deleted since the sink wrote to it", s.topic)
+		return errGap("topic %q has been deleted since the sink wrote to it", s.topic)
 	}
 	var committed sinkProgress
 	if err := s.producer.fence(ctx, &committed); err != nil {
@@ -127,7 +130,7 @@ func (s *sink) resume(ctx context.Context) error {
 		s.progress.TopicID = topicID
 		err = s.save(ctx)
 	case ahead > 1 && !skips:
-		err = lost("topic %q has changes that this store never made, as after a restore from a backup", s.topic)
+		err = errGap("topic %q has changes that this store never made, as after a restore from a backup", s.topic)
 	case ahead > 1:
 		s.progress.Sequence = committed.Sequence
 	}
@@ -174,4 +177,15 @@ func (s *sink) save(ctx context.Context) error {
 		return err
 	}
 	return s.task.Commit(ctx, encoded, nil)
+}
+
+// classifySinkError marks the errors that trying again cannot cure.
+func classifySinkError(err error) error {
+	if failure, ok := errors.AsType[*types.Error](err); ok && failure.Code == types.SnapshotTooOld {
+		return connector.Permanent(failure.WithHint("Create the sink again, with snapshot = true and a new topic. To send what can still be told and go on, use ALTER SINK ... RESUME SKIP LOST."))
+	}
+	if errors.Is(err, kerr.MessageTooLarge) || errors.Is(err, kerr.InvalidTransactionTimeout) {
+		return connector.Permanent(err)
+	}
+	return err
 }

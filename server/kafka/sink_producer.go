@@ -13,9 +13,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
-
-	"github.com/lookbackdb/lookback/server/connector"
-	"github.com/lookbackdb/lookback/sql/types"
 )
 
 // producer writes transactions to one topic. Each carries a note, as the metadata of an
@@ -211,15 +208,4 @@ func (p *producer) close() {
 			_ = p.client.EndTransaction(ctx, kgo.TryAbort)
 		}
 	}
-}
-
-// classifySinkError marks the errors that trying again cannot cure.
-func classifySinkError(err error) error {
-	if failure, ok := errors.AsType[*types.Error](err); ok && failure.Code == types.SnapshotTooOld {
-		return connector.Permanent(failure.WithHint("Create the sink again, with snapshot = true and a new topic. To send what can still be told and go on, use ALTER SINK ... RESUME SKIP LOST."))
-	}
-	if errors.Is(err, kerr.MessageTooLarge) || errors.Is(err, kerr.InvalidTransactionTimeout) {
-		return connector.Permanent(err)
-	}
-	return err
 }

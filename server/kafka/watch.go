@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -45,8 +44,10 @@ func (e *endpoint) describeTopic(ctx context.Context, client *kgo.Client) (id to
 	return topic.TopicID, int32(len(topic.Partitions)), nil
 }
 
+type offsetLister func(*kadm.Client, context.Context, ...string) (kadm.ListedOffsets, error)
+
 // listOffsets returns the offsets that it could get, and an error for any that it could not.
-func (e *endpoint) listOffsets(ctx context.Context, client *kgo.Client, list listOffsets) (map[int32]int64, error) {
+func (e *endpoint) listOffsets(ctx context.Context, client *kgo.Client, list offsetLister) (map[int32]int64, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	listed, err := list(kadm.NewClient(client), ctx, e.topic)
@@ -140,34 +141,5 @@ func (s *source) watch(ctx context.Context, client *kgo.Client, fetcher *fetcher
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-	}
-}
-
-// groupReporter tells a consumer group the committed offsets, for lag monitors. They are never read back.
-type groupReporter struct {
-	*source
-	admin    *kadm.Client
-	reported []position
-	warned   bool
-}
-
-func (r *groupReporter) report(ctx context.Context) {
-	r.mu.Lock()
-	now := r.committed.clone()
-	r.mu.Unlock()
-	if r.group == "" || slices.Equal(now.Partitions, r.reported) {
-		return
-	}
-	var all kadm.Offsets
-	for partition, p := range now.Partitions {
-		all.Add(kadm.Offset{Topic: r.topic, TopicID: now.TopicID, Partition: int32(partition), At: p.Next, LeaderEpoch: p.Epoch})
-	}
-	limited, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	if err := r.admin.CommitAllOffsets(limited, r.group, all); err == nil {
-		r.reported, r.warned = now.Partitions, false
-	} else if !r.warned && ctx.Err() == nil {
-		r.task.Logger.Warn("cannot report offsets to the consumer group", "group", r.group, "error", err)
-		r.warned = true
 	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/server/engine"
-	"github.com/lookbackdb/lookback/sql/types"
 )
 
 // changes turns pgoutput's messages about rows into events. It reads
@@ -32,10 +31,6 @@ type tuple struct {
 func (s *source) newChanges() *changes {
 	takesDeletes := !s.insertsOnly && s.task.Relation.ColumnNamed(opColumn) != catalog.NoColumn
 	return &changes{rows: s.newRows(), oid: s.committed.Table, insertsOnly: s.insertsOnly, takesDeletes: takesDeletes}
-}
-
-func errMalformed() error {
-	return types.Errorf(types.ProtocolViolation, "upstream: it sent a malformed replication message")
 }
 
 // read takes a tuple off the front of a message, after the byte that says which it is.

@@ -23,9 +23,9 @@ const (
 	longestGroup  = 200 * time.Millisecond
 )
 
-// follower reads the replication stream. Rows go from the socket into a transaction here
+// replicator reads the replication stream. Rows go from the socket into a transaction here
 // as they come, and that spills to disk, so an upstream transaction may have any size.
-type follower struct {
+type replicator struct {
 	*source
 	changes *changes
 	// next has the position after all that has been read whole, and end is that of the upstream's log.
@@ -53,9 +53,9 @@ func (s *source) follow(ctx context.Context) error {
 	}
 	// Watching ctx for each message would cost more than reading it.
 	defer context.AfterFunc(ctx, func() { _ = s.sender.Conn().Close() })()
-	f := &follower{source: s, changes: s.newChanges(), next: s.committed, nextBeat: time.Now()}
+	r := &replicator{source: s, changes: s.newChanges(), next: s.committed, nextBeat: time.Now()}
 	for err == nil {
-		err = f.step(ctx)
+		err = r.step(ctx)
 	}
 	if hasCode(err, types.UndefinedObject) {
 		// Before version 18, the upstream fails on a change whose publication is gone.
@@ -65,31 +65,31 @@ func (s *source) follow(ctx context.Context) error {
 }
 
 // step waits for one message, and if that is a change, stores it with those that follow.
-func (f *follower) step(ctx context.Context) error {
-	if f.doom != nil && f.committed.Position >= f.doomedAt {
-		return f.doom
+func (r *replicator) step(ctx context.Context) error {
+	if r.doom != nil && r.committed.Position >= r.doomedAt {
+		return r.doom
 	}
 	// Idle positions are stored too, or the upstream could never remove the log that its other tables write.
-	if f.due && !f.open {
-		if f.due = false; f.next != f.committed {
-			return f.store(ctx, nil)
+	if r.due && !r.open {
+		if r.due = false; r.next != r.committed {
+			return r.store(ctx, nil)
 		}
 	}
-	change, err := f.receive(ctx, f.nextBeat)
+	change, err := r.receive(ctx, r.nextBeat)
 	switch {
 	case err != nil || change == nil:
 		return err
 	case isDescription(change):
-		return f.describe(change)
+		return r.describe(change)
 	}
 	var interruption error
-	err = f.store(ctx, func(in *engine.Intake) error {
-		if interruption = f.gather(ctx, in, change); interruption != nil && f.touched {
+	err = r.store(ctx, func(in *engine.Intake) error {
+		if interruption = r.gather(ctx, in, change); interruption != nil && r.touched {
 			return interruption
 		}
 		// No transaction is half read. Storing the whole ones lets a source whose
 		// table has been altered go on from just there, once the stream is altered to match.
-		return f.changes.flush(ctx, in)
+		return r.changes.flush(ctx, in)
 	})
 	return cmp.Or(interruption, err)
 }
@@ -98,8 +98,8 @@ func isDescription(message []byte) bool {
 	return pglogrepl.MessageType(message[0]) == pglogrepl.MessageTypeRelation
 }
 
-func (f *follower) describe(message []byte) error {
-	err := f.changes.relation(message)
+func (r *replicator) describe(message []byte) error {
+	err := r.changes.relation(message)
 	if hasCode(err, types.UndefinedColumn) || hasCode(err, types.DatatypeMismatch) {
 		return connector.Permanent(err)
 	}
@@ -107,78 +107,78 @@ func (f *follower) describe(message []byte) error {
 }
 
 // gather applies a change, the rest of its transaction, and the transactions that come soon after.
-func (f *follower) gather(ctx context.Context, in *engine.Intake, change []byte) (err error) {
+func (r *replicator) gather(ctx context.Context, in *engine.Intake, change []byte) (err error) {
 	began := time.Now()
 	for {
 		switch {
 		case change == nil:
 		case isDescription(change):
-			err = f.describe(change)
+			err = r.describe(change)
 		case pglogrepl.MessageType(change[0]) == pglogrepl.MessageTypeTruncate:
-			f.touched, err = true, f.changes.truncate(ctx, in, change)
+			r.touched, err = true, r.changes.truncate(ctx, in, change)
 		default:
-			f.touched, err = true, f.changes.apply(ctx, in, change)
+			r.touched, err = true, r.changes.apply(ctx, in, change)
 		}
 		if err != nil {
 			return err
 		}
-		until := f.nextBeat
-		if !f.open {
-			if age := time.Since(began); age >= longestGroup || age >= shortestGroup && f.sender.Frontend().ReadBufferLen() == 0 {
+		until := r.nextBeat
+		if !r.open {
+			if age := time.Since(began); age >= longestGroup || age >= shortestGroup && r.sender.Frontend().ReadBufferLen() == 0 {
 				return nil
 			} else if age < shortestGroup {
 				until = began.Add(shortestGroup)
 			}
 		}
-		if change, err = f.receive(ctx, until); err != nil {
+		if change, err = r.receive(ctx, until); err != nil {
 			return err
 		}
 	}
 }
 
 // store commits, and only then tells the upstream.
-func (f *follower) store(ctx context.Context, write func(*engine.Intake) error) error {
-	if err := f.commit(ctx, &f.next, write); err != nil {
+func (r *replicator) store(ctx context.Context, write func(*engine.Intake) error) error {
+	if err := r.commit(ctx, &r.next, write); err != nil {
 		return err
 	}
-	return f.report(ctx)
+	return r.report(ctx)
 }
 
-func (f *follower) report(ctx context.Context) error {
-	position := f.committed.Position
-	f.task.ReportLag(int64(max(f.end, f.next.Position) - position))
-	if err := pglogrepl.SendStandbyStatusUpdate(ctx, f.sender.PgConn, pglogrepl.StandbyStatusUpdate{WALWritePosition: position}); err != nil {
+func (r *replicator) report(ctx context.Context) error {
+	position := r.committed.Position
+	r.task.ReportLag(int64(max(r.end, r.next.Position) - position))
+	if err := pglogrepl.SendStandbyStatusUpdate(ctx, r.sender.PgConn, pglogrepl.StandbyStatusUpdate{WALWritePosition: position}); err != nil {
 		return upstreamError(err)
 	}
 	return nil
 }
 
-func (f *follower) beat(ctx context.Context) error {
-	end, err := f.probe(ctx)
+func (r *replicator) beat(ctx context.Context) error {
+	end, err := r.probe(ctx)
 	if err != nil && !connector.IsPermanent(err) {
 		return err
-	} else if f.doom == nil {
-		f.doom, f.doomedAt = err, end
+	} else if r.doom == nil {
+		r.doom, r.doomedAt = err, end
 	}
-	f.end, f.due, f.nextBeat = end, true, time.Now().Add(heartbeat)
-	return f.report(ctx)
+	r.end, r.due, r.nextBeat = end, true, time.Now().Add(heartbeat)
+	return r.report(ctx)
 }
 
 // receive waits until some time for one message. It returns it, borrowed, if it is a change or a description.
 // While messages keep coming the socket's deadline still passes, so it serves as the heartbeat's timer too.
-func (f *follower) receive(ctx context.Context, until time.Time) ([]byte, error) {
-	if until != f.deadline {
-		if err := f.sender.Conn().SetReadDeadline(until); err != nil {
+func (r *replicator) receive(ctx context.Context, until time.Time) ([]byte, error) {
+	if until != r.deadline {
+		if err := r.sender.Conn().SetReadDeadline(until); err != nil {
 			return nil, upstreamError(err)
 		}
-		f.deadline = until
+		r.deadline = until
 	}
-	message, err := f.sender.ReceiveMessage(context.Background())
+	message, err := r.sender.ReceiveMessage(context.Background())
 	switch {
-	case pgconn.Timeout(err) && time.Now().Before(f.nextBeat):
+	case pgconn.Timeout(err) && time.Now().Before(r.nextBeat):
 		return nil, nil
 	case pgconn.Timeout(err):
-		return nil, f.beat(ctx)
+		return nil, r.beat(ctx)
 	case err != nil:
 		return nil, upstreamError(err)
 	}
@@ -186,14 +186,14 @@ func (f *follower) receive(ctx context.Context, until time.Time) ([]byte, error)
 	case *pgproto3.NoticeResponse, *pgproto3.ParameterStatus:
 		return nil, nil
 	case *pgproto3.CopyData:
-		return f.take(message.Data)
+		return r.take(message.Data)
 	default:
 		return nil, errUnexpected(message)
 	}
 }
 
 // take follows the position through one message of the replication protocol.
-func (f *follower) take(data []byte) (change []byte, err error) {
+func (r *replicator) take(data []byte) (change []byte, err error) {
 	if len(data) == 0 {
 		return nil, errMalformed()
 	}
@@ -201,12 +201,12 @@ func (f *follower) take(data []byte) (change []byte, err error) {
 		alive, err := pglogrepl.ParsePrimaryKeepaliveMessage(data[1:])
 		if err != nil {
 			return nil, errMalformed()
-		} else if !f.open {
-			f.next.Position = max(f.next.Position, alive.ServerWALEnd)
+		} else if !r.open {
+			r.next.Position = max(r.next.Position, alive.ServerWALEnd)
 		}
 		// An upstream that is shutting down asks again and again, until all that it sent is confirmed.
 		if alive.ReplyRequested {
-			f.nextBeat = time.Now()
+			r.nextBeat = time.Now()
 		}
 		return nil, nil
 	}
@@ -217,13 +217,13 @@ func (f *follower) take(data []byte) (change []byte, err error) {
 	switch message := record.WALData; pglogrepl.MessageType(message[0]) {
 	case pglogrepl.MessageTypeBegin:
 		var begin pglogrepl.BeginMessage
-		f.open, err = true, begin.Decode(message[1:])
+		r.open, err = true, begin.Decode(message[1:])
 		// A commit is stamped before it is logged, so one after the snapshot may have an earlier time.
-		f.changes.startTransaction(max(begin.CommitTime.UnixMicro(), f.next.Began), begin.FinalLSN)
+		r.changes.startTransaction(max(begin.CommitTime.UnixMicro(), r.next.Began), begin.FinalLSN)
 	case pglogrepl.MessageTypeCommit:
 		var commit pglogrepl.CommitMessage
 		if err = commit.Decode(message[1:]); err == nil {
-			f.open, f.touched, f.next.Position = false, false, max(f.next.Position, commit.TransactionEndLSN)
+			r.open, r.touched, r.next.Position = false, false, max(r.next.Position, commit.TransactionEndLSN)
 		}
 	case pglogrepl.MessageTypeRelation, pglogrepl.MessageTypeInsert, pglogrepl.MessageTypeUpdate, pglogrepl.MessageTypeDelete, pglogrepl.MessageTypeTruncate:
 		return message, nil

@@ -12,8 +12,8 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
-// settings is a source's options.
-type settings struct {
+// sourceOptions is a source's options.
+type sourceOptions struct {
 	address
 	table string
 	// publication is one that the user made, or empty if the source makes its own.
@@ -31,8 +31,8 @@ type address struct {
 	tls                            *tls.Config
 }
 
-func readSettings(o *connector.Options) (*settings, error) {
-	s := &settings{
+func readSourceOptions(o *connector.Options) (*sourceOptions, error) {
+	s := &sourceOptions{
 		address: readAddress(o), table: o.Required("table"), publication: o.Text("publication", ""),
 		snapshot: o.Bool("snapshot", true), insertsOnly: o.Choice("changes", "all", "inserts") == "inserts",
 	}

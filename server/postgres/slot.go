@@ -1,15 +1,11 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"strconv"
 
 	"github.com/jackc/pglogrepl"
 
-	"github.com/lookbackdb/lookback/server/connector"
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
@@ -46,26 +42,6 @@ func dropSlot(ctx context.Context, sender conn, slot string) error {
 	return nil
 }
 
-func (s *source) publicationName() string { return cmp.Or(s.publication, s.committed.Slot) }
-
-// publish makes the source's own publication anew.
-func (s *source) publish(ctx context.Context, t *table) error {
-	options := "publish_via_partition_root = " + strconv.FormatBool(t.partitioned)
-	if s.insertsOnly {
-		options += ", publish = 'insert, truncate'"
-	}
-	// Without this, a generated column in the replica identity makes the upstream's UPDATEs fail.
-	if t.version >= generatedVersion {
-		options += ", publish_generated_columns = stored"
-	}
-	return s.sender.exec(ctx, fmt.Sprintf(impatient+"DROP PUBLICATION IF EXISTS %s; CREATE PUBLICATION %[1]s FOR TABLE %s WITH (%s)", s.committed.Slot, t.alone(), options))
-}
-
-func errLost(format string, args ...any) error {
-	return connector.Permanent(errUnfit(format, args...).WithDetail("Changes may have been lost.").
-		WithHint("ALTER SOURCE ... RESUME SKIP LOST goes on from the present without them. A new source takes a new snapshot."))
-}
-
 func (s *source) checkSlot(ctx context.Context) error {
 	var exists, confirmed, invalid string
 	slot := s.committed.Slot
@@ -83,12 +59,6 @@ func (s *source) checkSlot(ctx context.Context) error {
 		return errLost("replication slot %s has moved on to %s, and the stream has the changes only up to %s", slot, position, s.committed.Position)
 	}
 	return nil
-}
-
-// membership selects what progress.Membership holds, or NULL if the publication lacks the table.
-func (s *source) membership(table uint32) string {
-	return fmt.Sprintf(`(SELECT coalesce((SELECT oid FROM pg_publication_rel WHERE prpubid = p.oid AND prrelid = %d),
-		(SELECT p.oid FROM pg_get_publication_tables(pubname::text) WHERE relid = %[1]d LIMIT 1)) FROM pg_publication p WHERE pubname = %s)`, table, literal(s.publicationName()))
 }
 
 // probe returns the end of the upstream's log. Its error is permanent if the table's changes have stopped
@@ -113,44 +83,4 @@ func (s *source) probe(ctx context.Context) (pglogrepl.LSN, error) {
 		err = s.errUnpublished()
 	}
 	return position, err
-}
-
-func (s *source) errUnpublished() error {
-	return errLost("the upstream's publication %s was dropped, or table %s was taken out of it", s.publicationName(), s.table)
-}
-
-// release drops what a dropped source made upstream.
-func release(ctx context.Context, options *connector.Options, initial []byte) error {
-	var p progress
-	if err := json.Unmarshal(initial, &p); err != nil {
-		return err
-	}
-	left, commands := "replication slot", "SELECT pg_drop_replication_slot('"+p.Slot+"');"
-	if !options.Has("publication") {
-		left, commands = "replication slot and publication", commands+" DROP PUBLICATION IF EXISTS "+p.Slot+";"
-	}
-	if err := dropUpstream(ctx, options, p.Slot); err != nil {
-		return types.Errorf(types.Warning, "the %s %s may be left upstream", left, p.Slot).WithDetail("%s.", err).
-			WithHint("A slot keeps the upstream's log from being removed, until its disk is full. Run there: %s", commands)
-	}
-	return nil
-}
-
-func dropUpstream(ctx context.Context, options *connector.Options, slot string) error {
-	s, err := readSettings(options)
-	if err != nil {
-		return err
-	}
-	sender, err := s.connect(ctx, replication)
-	if err != nil {
-		return err
-	}
-	defer sender.close()
-	if err = lockSlot(ctx, sender, slot); err == nil {
-		err = dropSlot(ctx, sender, slot)
-	}
-	if err == nil && s.publication == "" {
-		err = sender.exec(ctx, impatient+"DROP PUBLICATION IF EXISTS "+slot)
-	}
-	return err
 }

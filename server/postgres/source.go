@@ -52,7 +52,7 @@ func (p progress) encode() []byte {
 
 // define creates nothing upstream, since its transaction may roll back.
 func define(ctx context.Context, options *connector.Options, stream *catalog.Relation) ([]byte, error) {
-	s, err := readSettings(options)
+	s, err := readSourceOptions(options)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func newSlotName(stream string) string {
 
 // source is one run.
 type source struct {
-	*settings
+	*sourceOptions
 	task     *engine.Task
 	defaults *engine.Defaults
 	// sender is the replication session. Once that is streaming, only control can ask questions.
@@ -105,7 +105,7 @@ type source struct {
 
 func run(ctx context.Context, task *engine.Task) (err error) {
 	s := &source{task: task}
-	if s.settings, err = readSettings(task.Options); err == nil {
+	if s.sourceOptions, err = readSourceOptions(task.Options); err == nil {
 		err = json.Unmarshal(task.Progress(), &s.committed)
 	}
 	if err == nil {

@@ -3,7 +3,6 @@ package postgres
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -52,12 +51,8 @@ func (t *table) selectRows() string {
 	return "SELECT " + strings.Join(names, ", ") + " FROM " + t.alone()
 }
 
-func errUnfit(format string, args ...any) *types.Error {
-	return types.Errorf(types.ObjectNotInPrerequisiteState, format, args...)
-}
-
 // inspect finds a table and checks all that following it needs. It changes nothing upstream.
-func (s *settings) inspect(ctx context.Context, c conn, stream *catalog.Relation) (*table, error) {
+func (s *sourceOptions) inspect(ctx context.Context, c conn, stream *catalog.Relation) (*table, error) {
 	t := new(table)
 	if err := t.checkServer(ctx, c); err != nil {
 		return nil, err
@@ -142,72 +137,4 @@ func (t *table) matchColumns(ctx context.Context, c conn, stream *catalog.Relati
 	}
 	_, err = newLayout(stream, original, t.columns)
 	return err
-}
-
-func (t *table) checkCanPublish(ctx context.Context, c conn) error {
-	var allowed string
-	err := c.scan(ctx, fmt.Sprintf("SELECT pg_has_role(relowner, 'USAGE') AND has_database_privilege(current_database(), 'CREATE') FROM pg_class WHERE oid = %d", t.oid), &allowed)
-	if err == nil && allowed != yes {
-		return types.Errorf(types.InsufficientPrivilege, "the upstream's user may not publish %s", t.name).
-			WithDetail("That takes owning the table, and CREATE on the database.").
-			WithHint("Have the owner run CREATE PUBLICATION name FOR TABLE %s, and give the option publication = 'name'.", t.name)
-	}
-	return err
-}
-
-// checkIdentity refuses a table on which a publication would make the upstream's own UPDATE and DELETE fail.
-// A partitioned one needs a primary key, since only that is passed on to the partitions yet to be made.
-func (t *table) checkIdentity(ctx context.Context, c conn) error {
-	const otherwise = "If its rows are only ever inserted, give the option changes = 'inserts'."
-	rows, err := c.query(ctx, `SELECT oid::regclass, relkind, relreplident = 'f',
-		EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisvalid AND indimmediate AND
-			CASE WHEN relkind = 'p' OR relreplident = 'd' THEN indisprimary ELSE relreplident = 'i' AND indisreplident END),
-		EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attgenerated = 'v' AND NOT attisdropped)
-		FROM pg_class c WHERE oid IN (`+t.parts()+`) ORDER BY relkind`)
-	for _, row := range rows {
-		switch name, partitioned, full, keyed, virtual := row[0], row[1] == "p", row[2] == yes, row[3] == yes, row[4] == yes; {
-		case partitioned && !keyed:
-			return errUnfit("the upstream's partitioned table %s has no primary key, so publishing it could make its UPDATEs and DELETEs fail", name).
-				WithHint("Give it one that is not deferrable. " + otherwise)
-		case !full && !keyed:
-			return errUnfit("the upstream's table %s has no replica identity, so publishing it would make its UPDATEs and DELETEs fail", name).
-				WithHint("Give it a primary key, or run ALTER TABLE %s REPLICA IDENTITY FULL. "+otherwise, name)
-		case full && virtual:
-			return errUnfit("the upstream's table %s has a virtual column and REPLICA IDENTITY FULL, so publishing it would make its UPDATEs and DELETEs fail", name).
-				WithHint("Use its primary key as the replica identity. " + otherwise)
-		}
-	}
-	return err
-}
-
-// checkPublication makes sure that the user's publication leaves out nothing that the snapshot has.
-func (t *table) checkPublication(ctx context.Context, c conn, s *settings) error {
-	var inserts, others, filter, columns string
-	// Older versions lack some of the view's columns.
-	err := c.scan(ctx, fmt.Sprintf(`SELECT pubinsert, pubupdate AND pubdelete, to_jsonb(t) ->> 'rowfilter',
-		(SELECT string_agg(quote_ident(a), ', ') FROM unnest(ARRAY[%s]::text[]) a WHERE NOT to_jsonb(t) -> 'attnames' ? a)
-		FROM pg_publication JOIN pg_publication_tables t USING (pubname) WHERE pubname = %s AND format('%%I.%%I', schemaname, tablename) = %s`,
-		literals(t.columns), literal(s.publication), literal(t.name)), &inserts, &others, &filter, &columns)
-	switch {
-	case err != nil:
-		return err
-	case inserts == "":
-		return types.Errorf(types.UndefinedObject, "the upstream has no publication %q of table %s", s.publication, t.name).
-			WithHint("That of a partitioned table needs publish_via_partition_root.")
-	case inserts != yes || others != yes && !s.insertsOnly:
-		return errUnfit("publication %q leaves out inserts, updates or deletes", s.publication).WithHint("To follow inserts alone, give the option changes = 'inserts'.")
-	case filter != "":
-		return types.Unsupported("a publication with a row filter").WithHint("Filter the stream in a view.")
-	case columns != "":
-		return errUnfit("publication %q leaves out columns of the stream: %s", s.publication, columns)
-	}
-	return nil
-}
-
-func literals(values []string) string {
-	values = slices.Clone(values)
-	for i, value := range values {
-		values[i] = literal(value)
-	}
-	return strings.Join(values, ", ")
 }
