@@ -43,7 +43,7 @@ func (q *state) newAggregate(scope *eval.Scope, n *plan.Aggregate) (Operator, er
 	a := &aggregate{aggregateCalls: calls, input: input, q: q, claim: q.newClaim(), out: newBatch(output)}
 	a.results = a.out.Columns[len(n.Keys):]
 	if len(n.Keys) > 0 {
-		a.table = keyset.New(columnTypes(n.Groups))
+		a.table = keyset.New(plan.Types(n.Groups))
 	}
 	if a.keys, err = eval.CompileList(rows, n.Keys); err != nil {
 		return nil, err

@@ -33,7 +33,7 @@ func (q *state) newDistinct(scope *eval.Scope, n *plan.Distinct) (Operator, erro
 	}
 	columns := n.Output()
 	keys, err := eval.CompileList(scope.Over(columns), n.Keys)
-	return &distinct{input: input, q: q, node: n, keys: keys, seen: keyset.New(exprTypes(n.Keys)), claim: q.newClaim(), view: newBatch(columns)}, err
+	return &distinct{input: input, q: q, node: n, keys: keys, seen: keyset.New(plan.Types(n.Keys)), claim: q.newClaim(), view: newBatch(columns)}, err
 }
 
 func (d *distinct) Open() error { return d.input.Open() }
@@ -129,7 +129,7 @@ func (d *distinct) newOverflow() *overflow {
 	columns := append(vec.Types(d.view.Columns), types.Int8)
 	o := &overflow{
 		byKey:     spill.NewSorter(&d.q.workspace, columns, make([]spill.Order, len(d.node.Keys))),
-		keys:      types.NewBatch(exprTypes(d.node.Keys)...).Columns,
+		keys:      types.NewBatch(plan.Types(d.node.Keys)...).Columns,
 		positions: types.Vector{Type: types.Int8},
 		view:      types.NewBatch(columns...),
 	}

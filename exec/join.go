@@ -107,7 +107,7 @@ func (q *state) newJoin(scope *eval.Scope, n *plan.Join) (Operator, error) {
 	left.kept = n.Kind == plan.LeftJoin || n.Kind == plan.FullJoin || n.Kind == plan.AntiJoin
 	right.kept = n.Kind == plan.RightJoin || n.Kind == plan.FullJoin
 	j := &join{q: q, kind: n.Kind, left: left, right: right, claim: q.newClaim(), file: spill.File{Workspace: &q.workspace}}
-	j.table = newJoinTable(exprTypes(n.RightKeys))
+	j.table = newJoinTable(plan.Types(n.RightKeys))
 	j.table.keysOnly = (n.Kind == plan.SemiJoin || n.Kind == plan.AntiJoin) && len(n.Conditions) == 0 && n.Nearest == nil
 	output, both := n.Output(), slices.Concat(n.Left.Output(), n.Right.Output())
 	j.out.Columns, j.pairs = make([]*types.Vector, len(output)), newBatch(both)
@@ -130,7 +130,7 @@ func (q *state) newJoinSide(scope *eval.Scope, node plan.Node, keys []plan.Expr)
 		return nil, err
 	}
 	columns := node.Output()
-	s := &joinSide{input: input, columns: columnTypes(columns), views: newBatch(columns).Columns, stored: newBatch(columns)}
+	s := &joinSide{input: input, columns: plan.Types(columns), views: newBatch(columns).Columns, stored: newBatch(columns)}
 	s.ahead = spill.NewSpool(&q.workspace, s.columns)
 	s.keys, err = eval.CompileList(scope.Over(columns), keys)
 	return s, err

@@ -114,22 +114,6 @@ func (q *state) pull(source vec.Source) (*types.Batch, error) {
 	return batch, nil
 }
 
-func columnTypes(columns []*plan.Column) []types.Type {
-	list := make([]types.Type, len(columns))
-	for i, column := range columns {
-		list[i] = column.T
-	}
-	return list
-}
-
-func exprTypes(exprs []plan.Expr) []types.Type {
-	list := make([]types.Type, len(exprs))
-	for i, e := range exprs {
-		list[i] = e.Type()
-	}
-	return list
-}
-
 func columnExprs(columns []*plan.Column) []plan.Expr {
 	exprs := make([]plan.Expr, len(columns))
 	for i, column := range columns {
@@ -139,7 +123,7 @@ func columnExprs(columns []*plan.Column) []plan.Expr {
 }
 
 // newBatch returns a batch with a vector of its own for each column.
-func newBatch(columns []*plan.Column) *types.Batch { return types.NewBatch(columnTypes(columns)...) }
+func newBatch(columns []*plan.Column) *types.Batch { return types.NewBatch(plan.Types(columns)...) }
 
 // choose returns the given rows of batch, which ascend. Unless they are all of it, view holds them.
 func choose(view, batch *types.Batch, rows []int32) *types.Batch {

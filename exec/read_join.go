@@ -63,7 +63,7 @@ func (q *state) newViewJoin(scope *eval.Scope, n *plan.ViewJoin) (Operator, erro
 	if n.Read.AsOf == nil {
 		j.own.cached = timeline.NewCachedReader(j.own.reader, n.Read.Past.Floor)
 	}
-	j.sorter = spill.NewSorter(&q.workspace, columnTypes(n.Input.Output()), make([]spill.Order, len(exprs)))
+	j.sorter = spill.NewSorter(&q.workspace, plan.Types(n.Input.Output()), make([]spill.Order, len(exprs)))
 	j.sorter.ShortRuns = true
 	j.crew.q, j.crew.claim, j.crew.assign = q, q.newClaim(), j.assign
 	j.crew.newTask = func(watch timeline.Watch) (*lookups, error) { return newLookups(n, watch) }

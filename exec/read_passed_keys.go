@@ -45,7 +45,7 @@ func (q *state) newKeyPasser(scope *eval.Scope, n *plan.PassKeys) (Operator, err
 		return input, err
 	}
 	key, err := eval.CompileList(scope.Over(n.Output()), []plan.Expr{n.Key})
-	return &keyPasser{q: q, input: input, key: key, passed: q.passedBy(n), ahead: spill.NewSpool(&q.workspace, columnTypes(n.Output()))}, err
+	return &keyPasser{q: q, input: input, key: key, passed: q.passedBy(n), ahead: spill.NewSpool(&q.workspace, plan.Types(n.Output()))}, err
 }
 
 func (p *keyPasser) Open() error {

@@ -27,7 +27,7 @@ type recursive struct {
 }
 
 func (q *state) newRecursive(scope *eval.Scope, n *plan.Recursive) (Operator, error) {
-	columns := columnTypes(n.Columns)
+	columns := plan.Types(n.Columns)
 	r := &recursive{
 		q: q, previous: spill.NewSpool(&q.workspace, columns), next: spill.NewSpool(&q.workspace, columns),
 		marker: &plan.Column{Name: "round"}, claim: q.newClaim(), view: newBatch(n.Columns),

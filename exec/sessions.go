@@ -46,7 +46,7 @@ func (q *state) newSessions(scope *eval.Scope, n *plan.Windows) (Operator, error
 		sorted.Keys = append(sorted.Keys, plan.SortKey{Expr: key})
 	}
 	input, err := q.build(scope, sorted)
-	columns, bounds := columnTypes(n.Input.Output()), []types.Type{types.Int8, types.Int8, types.Int8}
+	columns, bounds := plan.Types(n.Input.Output()), []types.Type{types.Int8, types.Int8, types.Int8}
 	return &sessions{
 		Operator: input, q: q, gap: n.Size, width: len(columns), ended: types.NewBatch(bounds...),
 		rows: spill.NewSpool(&q.workspace, columns), bounds: spill.NewSpool(&q.workspace, bounds),

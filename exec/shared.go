@@ -42,7 +42,7 @@ func (q *state) newShared(scope *eval.Scope, n *plan.Shared) (Operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := &sharedRows{input: input, watch: watch, spool: spill.NewSpool(&q.workspace, columnTypes(n.Columns))}
+	rows := &sharedRows{input: input, watch: watch, spool: spill.NewSpool(&q.workspace, plan.Types(n.Columns))}
 	if q.shared == nil {
 		q.shared = map[plan.Node][]*sharedRows{}
 	}

@@ -26,7 +26,7 @@ func (q *state) newSort(scope *eval.Scope, n *plan.Sort) (Operator, error) {
 	}
 	columns := n.Output()
 	keys, err := eval.CompileList(scope.Over(columns), exprs)
-	return &sort{input: input, q: q, keys: keys, sorter: spill.NewSorter(&q.workspace, columnTypes(columns), orders)}, err
+	return &sort{input: input, q: q, keys: keys, sorter: spill.NewSorter(&q.workspace, plan.Types(columns), orders)}, err
 }
 
 func (s *sort) Open() error { return s.input.Open() }

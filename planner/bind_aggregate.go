@@ -113,12 +113,12 @@ func (s *scope) resolveAggregate(node *ast.Call, nodes []ast.Expr) (f *fn.Aggreg
 					return nil, nil, err
 				}
 			}
-			f, err = fn.CountDistinctRows(exprTypes(args))
+			f, err = fn.CountDistinctRows(plan.Types(args))
 			return f, args, err
 		}
 	}
 	if args, err = s.bindExprs(nodes); err == nil {
-		f, err = fn.ResolveAggregate(node.Name, exprTypes(args), node.Distinct)
+		f, err = fn.ResolveAggregate(node.Name, plan.Types(args), node.Distinct)
 	}
 	return f, args, err
 }
@@ -187,45 +187,9 @@ func (s *scope) dependsOnRow(e plan.Expr) bool {
 	})
 }
 
-func (s *scope) bindSortKeys(nodes []ast.SortKey) ([]plan.SortKey, error) {
-	var keys []plan.SortKey
-	for _, node := range nodes {
-		e, err := s.bindSettled(node.Expr)
-		if err != nil {
-			return nil, err
-		}
-		if err := checkSortable(e.Type(), startOf(node.Expr)); err != nil {
-			return nil, err
-		}
-		keys = append(keys, plan.SortKey{Expr: e, Descending: node.Descending, NullsFirst: node.NullsFirst})
-	}
-	return keys, nil
-}
-
-func checkSortable(t types.Type, at ast.Node) error {
-	if t.Elem().Ordered() {
-		return nil
-	}
-	return errorAt(at, types.UndefinedFunction, "could not identify an ordering operator for type %s", t).
-		WithHint("Use an explicit ordering operator or modify the query.")
-}
-
-func checkGroupable(t types.Type, at ast.Node) error {
-	if t.Elem().Ordered() {
-		return nil
-	}
-	return errorAt(at, types.UndefinedFunction, "could not identify an equality operator for type %s", t)
-}
-
 // sameValues reports whether two lists are sure to have the same values.
 func sameValues(a, b []plan.Expr) bool {
 	return slices.EqualFunc(a, b, plan.Equal) && !slices.ContainsFunc(a, plan.IsVolatile)
-}
-
-func sameOrder(a, b []plan.SortKey) bool {
-	return slices.EqualFunc(a, b, func(a, b plan.SortKey) bool {
-		return a.Descending == b.Descending && a.NullsFirst == b.NullsFirst && plan.Equal(a.Expr, b.Expr)
-	})
 }
 
 func sameAggregate(a, b *plan.AggregateCall) bool {

@@ -7,8 +7,8 @@ import (
 
 // commonTime is the one time, if there is one, at which some streams and views are all read.
 type commonTime struct {
-	// any says that there is a stream or a view.
-	any bool
+	// some says that there is a stream or a view.
+	some bool
 	// time is nil if they are read live, or at different times.
 	time plan.Expr
 	// lifted says that the times may differ only in having been lifted into different parameters.
@@ -17,13 +17,13 @@ type commonTime struct {
 
 func (t commonTime) with(other commonTime) commonTime {
 	switch {
-	case !t.any:
+	case !t.some:
 		return other
-	case !other.any || t.time != nil && plan.Equal(t.time, other.time):
+	case !other.some || t.time != nil && plan.Equal(t.time, other.time):
 		return t
 	}
 	compared := t.time != nil && other.time != nil && (hasLifted(t.time) || hasLifted(other.time))
-	return commonTime{any: true, lifted: t.lifted || other.lifted || compared}
+	return commonTime{some: true, lifted: t.lifted || other.lifted || compared}
 }
 
 func hasLifted(e plan.Expr) bool {
@@ -55,7 +55,7 @@ func (s *scope) enterLevel(from *source) {
 	switch outer := &s.outer.level.clock; {
 	case clock.common.time != nil:
 		clock.now = clock.common.time
-	case !clock.common.any && outer.now != nil && outer.asOf == s.asOf:
+	case !clock.common.some && outer.now != nil && outer.asOf == s.asOf:
 		clock.now, clock.common.lifted = outer.now, outer.common.lifted
 	default:
 		clock.now = s.inheritedNow()

@@ -194,7 +194,7 @@ func (s *scope) bindIn(node *ast.In) (plan.Expr, error) {
 		return s.compare(symbol, fields[:width], list)
 	}
 	if width == 1 && !slices.ContainsFunc(list, func(e plan.Expr) bool { return len(plan.ColumnsOf(e)) > 0 }) {
-		if common, err := fn.CommonType("IN", exprTypes(fields)); err == nil && !common.Array {
+		if common, err := fn.CommonType("IN", plan.Types(fields)); err == nil && !common.Array {
 			if common.Kind == types.KindVarchar {
 				common = types.Text // which is what it is compared as
 			}

@@ -1,8 +1,6 @@
 package planner
 
 import (
-	"slices"
-
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/ast"
@@ -60,27 +58,6 @@ func (b *binder) finishWrite(bound *Write, alias string, returning []ast.Target)
 	}
 	bound.Facts, err = b.finish(bound.Root, written.asNode())
 	return bound, err
-}
-
-// ResolveColumns returns the positions of the columns that an INSERT or a COPY lists, or of all if it lists none.
-func ResolveColumns(relation *catalog.Relation, names []ast.Ident) ([]int, error) {
-	var ordinals []int
-	for _, name := range names {
-		ordinal := relation.ColumnNamed(name.Name)
-		if ordinal == catalog.NoColumn {
-			return nil, errorAt(name, types.UndefinedColumn, "column %q of relation %q does not exist", name.Name, relation.Name)
-		}
-		if slices.Contains(ordinals, ordinal) {
-			return nil, errorAt(name, types.DuplicateColumn, "column %q specified more than once", name.Name)
-		}
-		ordinals = append(ordinals, ordinal)
-	}
-	if len(names) == 0 {
-		for i := range relation.Columns {
-			ordinals = append(ordinals, i)
-		}
-	}
-	return ordinals, nil
 }
 
 type inserter struct {

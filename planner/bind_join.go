@@ -67,7 +67,7 @@ func (s *scope) bindJoin(node *ast.Join) (*source, error) {
 			return nil, located(err, node)
 		}
 		// A joined row's event time is its latest input's, and this join only looks back.
-		if n := join.Nearest; !n.Forward && roleOf(left.items, n.Left) == timeRole && roleOf(right.items, n.Right) == timeRole {
+		if n := join.Nearest; !n.Forward && markOf(left.items, n.Left) == timeMark && markOf(right.items, n.Right) == timeMark {
 			joined.events = left.events
 		}
 	}
@@ -185,42 +185,4 @@ func (s *scope) mergeColumns(kind plan.JoinKind, left, right field) (field, erro
 	default:
 		return left, nil
 	}
-}
-
-// findNearest moves the one inequality between the sides of an ASOF JOIN out of its conditions.
-func findNearest(join *plan.Join) error {
-	const hint = "Write one, as in ON e.k = p.k AND e.ts >= p.ts."
-	sides := sidesOf(join)
-	var others []plan.Expr
-	for _, condition := range join.Conditions {
-		nearest := nearestOf(condition, sides)
-		switch {
-		case nearest == nil:
-			others = append(others, condition)
-		case join.Nearest != nil:
-			return types.Errorf(types.SyntaxError, "ASOF JOIN has more than one inequality between its sides").WithHint(hint)
-		default:
-			join.Nearest = nearest
-		}
-	}
-	if join.Conditions = others; join.Nearest == nil {
-		return types.Errorf(types.SyntaxError, "ASOF JOIN needs an inequality between its sides").WithHint(hint)
-	}
-	return nil
-}
-
-func nearestOf(condition plan.Expr, sides joinSides) *plan.Nearest {
-	call, ok := condition.(*plan.Call)
-	if !ok || call.Fn.Name == "=" || !slices.Contains(orderings, call.Fn.Name) {
-		return nil
-	}
-	left, right, ok := sides.split(call)
-	if !ok {
-		return nil
-	}
-	nearest := &plan.Nearest{Forward: (call.Fn.Name[0] == '<') == (left == call.Args[0]), Strict: len(call.Fn.Name) == 1}
-	if nearest.Left, nearest.Right, ok = inOneType(left, right); !ok {
-		return nil
-	}
-	return nearest
 }

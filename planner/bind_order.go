@@ -111,3 +111,39 @@ func (a *arrangement) apply(rows plan.Node, shown int) plan.Node {
 	}
 	return selectColumns(rows, columns[:shown])
 }
+
+func (s *scope) bindSortKeys(nodes []ast.SortKey) ([]plan.SortKey, error) {
+	var keys []plan.SortKey
+	for _, node := range nodes {
+		e, err := s.bindSettled(node.Expr)
+		if err != nil {
+			return nil, err
+		}
+		if err := checkSortable(e.Type(), startOf(node.Expr)); err != nil {
+			return nil, err
+		}
+		keys = append(keys, plan.SortKey{Expr: e, Descending: node.Descending, NullsFirst: node.NullsFirst})
+	}
+	return keys, nil
+}
+
+func checkSortable(t types.Type, at ast.Node) error {
+	if t.Elem().Ordered() {
+		return nil
+	}
+	return errorAt(at, types.UndefinedFunction, "could not identify an ordering operator for type %s", t).
+		WithHint("Use an explicit ordering operator or modify the query.")
+}
+
+func checkGroupable(t types.Type, at ast.Node) error {
+	if t.Elem().Ordered() {
+		return nil
+	}
+	return errorAt(at, types.UndefinedFunction, "could not identify an equality operator for type %s", t)
+}
+
+func sameOrder(a, b []plan.SortKey) bool {
+	return slices.EqualFunc(a, b, func(a, b plan.SortKey) bool {
+		return a.Descending == b.Descending && a.NullsFirst == b.NullsFirst && plan.Equal(a.Expr, b.Expr)
+	})
+}

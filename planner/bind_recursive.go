@@ -59,7 +59,7 @@ func (w *withQuery) errReference(at ast.Node, where string) error {
 
 // previousRound gives previous the columns of the seed, whose untyped ones become text.
 func (w *withQuery) previousRound(s *scope, seed *result, previous *plan.Previous) (*result, error) {
-	settled := exprTypes(fieldValues(seed.fields))
+	settled := plan.Types(fieldValues(seed.fields))
 	for i, t := range settled {
 		if t == types.Unknown {
 			settled[i] = types.Text

@@ -114,8 +114,8 @@ func (s *scope) combine(node *ast.SetOp, left, right *result) (*result, error) {
 	}
 	rows.fields = fieldsOver(left.fields, rows.node.Output())
 	for i := range rows.fields {
-		if rows.fields[i].role != right.fields[i].role {
-			rows.fields[i].role = noRole
+		if rows.fields[i].mark != right.fields[i].mark {
+			rows.fields[i].mark = noMark
 		}
 	}
 	if keepEvents {

@@ -73,18 +73,18 @@ func (s *scope) bindTarget(node ast.Target) ([]field, error) {
 		target.name = s.nameOf(node.Expr)
 	}
 	if _, ok := value.(*plan.Column); ok {
-		target.role = roleOf(s.items, value)
+		target.mark = markOf(s.items, value)
 	}
 	return []field{target}, nil
 }
 
-func roleOf(items []fromItem, value plan.Expr) role {
+func markOf(items []fromItem, value plan.Expr) mark {
 	for _, item := range items {
 		if i := indexOfValue(item.fields, value); i >= 0 {
-			return item.fields[i].role
+			return item.fields[i].mark
 		}
 	}
-	return noRole
+	return noMark
 }
 
 // nameOf returns the name that PostgreSQL gives to a target with no alias.

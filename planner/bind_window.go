@@ -115,7 +115,7 @@ func (s *scope) bindWindowFunction(node *ast.Call) (*plan.AnalyticCall, error) {
 	if err != nil {
 		return nil, err
 	}
-	params, result, ok := windowFunctions[node.Name].resolve(exprTypes(args))
+	params, result, ok := windowFunctions[node.Name].resolve(plan.Types(args))
 	if !ok {
 		names := make([]string, len(args))
 		for i, arg := range args {

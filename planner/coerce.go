@@ -7,14 +7,6 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
-func exprTypes(exprs []plan.Expr) []types.Type {
-	list := make([]types.Type, len(exprs))
-	for i, e := range exprs {
-		list[i] = e.Type()
-	}
-	return list
-}
-
 // castExpr returns e as exactly the type to.
 func castExpr(e plan.Expr, to types.Type, how fn.Coercion) (plan.Expr, error) {
 	if e.Type() == to {
@@ -101,7 +93,7 @@ func (s *scope) apply(f *fn.Signature, args []plan.Expr) (plan.Expr, error) {
 }
 
 func (s *scope) callFunction(name string, args ...plan.Expr) (plan.Expr, error) {
-	f, err := fn.Resolve(name, exprTypes(args))
+	f, err := fn.Resolve(name, plan.Types(args))
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +101,7 @@ func (s *scope) callFunction(name string, args ...plan.Expr) (plan.Expr, error) 
 }
 
 func (s *scope) callOperator(symbol string, args ...plan.Expr) (plan.Expr, error) {
-	f, err := fn.ResolveOperator(symbol, exprTypes(args))
+	f, err := fn.ResolveOperator(symbol, plan.Types(args))
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +110,7 @@ func (s *scope) callOperator(symbol string, args ...plan.Expr) (plan.Expr, error
 
 // commonType is fn.CommonType, with an error that points at the first expression that does not fit.
 func commonType(construct string, exprs []plan.Expr, nodeAt func(i int) ast.Node) (types.Type, error) {
-	list := exprTypes(exprs)
+	list := plan.Types(exprs)
 	common, err := fn.CommonType(construct, list)
 	if err == nil {
 		return common, nil

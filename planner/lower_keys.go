@@ -168,7 +168,7 @@ func (c readColumns) anyOfTerm(condition plan.Expr, part columnSet) *plan.KeyTer
 		}
 		values = append(values, value)
 	}
-	array, err := fn.Resolve("array_construct", exprTypes(values))
+	array, err := fn.Resolve("array_construct", plan.Types(values))
 	if err != nil {
 		return nil
 	}

@@ -48,7 +48,7 @@ func inOneType(a, b plan.Expr) (_, _ plan.Expr, ok bool) {
 	if a.Type().Base() == b.Type().Base() {
 		return a, b, true
 	}
-	common, err := fn.CommonType("JOIN", exprTypes([]plan.Expr{a, b}))
+	common, err := fn.CommonType("JOIN", plan.Types([]plan.Expr{a, b}))
 	if err != nil {
 		return nil, nil, false
 	}

@@ -61,20 +61,20 @@ func (l *level) noteCall(result *plan.Column, call *ast.Call, kind string) {
 	l.calls[result] = placedCall{At: call.At, kind: kind}
 }
 
-// role marks the columns that are a stream's KEY and EVENT TIME.
-type role uint8
+// mark tells the columns that are a stream's KEY and EVENT TIME.
+type mark uint8
 
 const (
-	noRole role = iota
-	keyRole
-	timeRole
+	noMark mark = iota
+	keyMark
+	timeMark
 )
 
 // field is a named value: a column of a FROM item, or an entry of a select list.
 type field struct {
 	name  string
 	value plan.Expr
-	role  role
+	mark  mark
 }
 
 // fromItem is a relation whose columns can be named.

@@ -42,5 +42,5 @@ func asString(args []*types.Vector, out *types.Vector) error {
 	if !started {
 		return appendNull(out)
 	}
-	return appendBuilt(out, data)
+	return out.AppendChecked(data)
 }

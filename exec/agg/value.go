@@ -124,22 +124,13 @@ func readValue(dst *types.Vector, src []byte) (rest []byte) {
 	return rest
 }
 
-// appendBuilt adds the row that data, which is out.Data and more, ends with, unless it is too long.
-func appendBuilt(out *types.Vector, data []byte) error {
-	if err := types.CheckSize(out, len(data)-len(out.Data)); err != nil {
-		return err
-	}
-	out.AppendData(data)
-	return nil
-}
-
 // appendResults adds the values to out: as an array if out holds arrays of them, or else the only one.
 func appendResults(out, values *types.Vector) error {
 	if out.Type.Array == values.Type.Array {
 		out.AppendRow(values, 0)
 		return nil
 	}
-	return appendBuilt(out, types.AppendArray(out.Data, values, 0, values.Len()))
+	return out.AppendChecked(types.AppendArray(out.Data, values, 0, values.Len()))
 }
 
 func appendNull(out *types.Vector) error {

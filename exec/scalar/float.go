@@ -45,7 +45,7 @@ func floatArithmetic(single, double floatLoop) factory {
 				switch {
 				case row == rows || anyNull(args, row):
 				case divides && b[row] == 0 && !math.IsNaN(a[row]):
-					return errDivisionByZero()
+					return types.ErrDivisionByZero()
 				case !finite(a[row]) || !finite(b[row]):
 				case out.Floats[row] == 0:
 					return errFloatUnderflow()

@@ -43,8 +43,6 @@ func init() {
 	register(">>(int8, int4)", pure2(func(a, n int64) int64 { return a >> (n & 63) }))
 }
 
-func errDivisionByZero() error { return types.Errorf(types.DivisionByZero, "division by zero") }
-
 func errOutOfRange(t types.Type) error {
 	return types.Errorf(types.NumericValueOutOfRange, "%s out of range", t)
 }
@@ -112,7 +110,7 @@ func intArithmetic(loop intLoop) factory {
 				switch {
 				case row == rows || anyNull(args, row):
 				case b[row] == 0:
-					return errDivisionByZero()
+					return types.ErrDivisionByZero()
 				default:
 					return errOutOfRange(sig.Result)
 				}

@@ -55,7 +55,7 @@ func multiplyInterval(_ *call, v types.Interval, factor float64) (types.Interval
 func divideInterval(_ *call, v types.Interval, divisor float64) (types.Interval, error) {
 	switch {
 	case divisor == 0:
-		return v, errDivisionByZero()
+		return v, types.ErrDivisionByZero()
 	case v.IsInf():
 		return infiniteInterval(float64(v.Sign()) / divisor)
 	}

@@ -142,7 +142,7 @@ func decimalLog(base, d types.Decimal) (types.Decimal, error) {
 	case d.IsInf():
 		return d, nil
 	case base.Cmp(one) == 0:
-		return d, errDivisionByZero()
+		return d, types.ErrDivisionByZero()
 	}
 	baseWeight, weight := lnWeight(base), lnWeight(d)
 	scale := resultScale(weight-baseWeight, max(base.Scale(), d.Scale()))

@@ -83,7 +83,7 @@ func (a *Aggregation) describe() []string {
 }
 
 func (c *WindowedCall) describe() string {
-	arguments := joinExprs(append(c.Args[:len(c.Args):len(c.Args)], c.Options...), ", ")
+	arguments := join(append(c.Args[:len(c.Args):len(c.Args)], c.Options...), ", ", FormatExpr)
 	switch {
 	case arguments == "":
 		arguments = "*"
@@ -92,7 +92,7 @@ func (c *WindowedCall) describe() string {
 	}
 	text := c.Fn.Name + "(" + arguments + ")"
 	if len(c.Filter) > 0 {
-		text += " FILTER (WHERE " + joinExprs(c.Filter, " AND ") + ")"
+		text += " FILTER (WHERE " + join(c.Filter, " AND ", FormatExpr) + ")"
 	}
 	return text
 }
@@ -105,14 +105,6 @@ func (p *Pipeline) describeFilters(label string) []string {
 		}
 	}
 	return lines
-}
-
-func joinExprs(exprs []Expr, separator string) string {
-	texts := make([]string, len(exprs))
-	for i, e := range exprs {
-		texts[i] = FormatExpr(e)
-	}
-	return strings.Join(texts, separator)
 }
 
 // String names a window by the usual half-open edges, (now - a, now - b].
@@ -164,7 +156,7 @@ func (v *View) Describe(input string) []string {
 		for _, inlet := range stage.Inlets {
 			title := "  Timeline fed from " + inlet.FromName
 			if parts := inlet.Outputs[:stage.KeyParts]; len(parts) > 0 {
-				title += ", keyed by " + joinExprs(parts, ", ")
+				title += ", keyed by " + join(parts, ", ", FormatExpr)
 			}
 			lines = append(append(lines, title), inlet.describeFilters("    Filter")...)
 		}

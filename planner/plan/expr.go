@@ -98,3 +98,12 @@ func (e *Coalesce) Type() types.Type { return e.Args[0].Type() }
 func (*Quantified) Type() types.Type { return types.Bool }
 func (e *Let) Type() types.Type      { return e.Body.Type() }
 func (e *Subquery) Type() types.Type { return e.T }
+
+// Types returns the type of each expression.
+func Types[E Expr](exprs []E) []types.Type {
+	list := make([]types.Type, len(exprs))
+	for i, e := range exprs {
+		list[i] = e.Type()
+	}
+	return list
+}

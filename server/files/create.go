@@ -46,18 +46,18 @@ func (l *Load) create(ctx context.Context, inputs []*input) error {
 		if all.nameless[field.Name] && all.guesses[i].IsEmpty() {
 			continue
 		}
-		name, role := cmp.Or(sqlName(field.Name), field.Name), ""
+		name, mark := cmp.Or(sqlName(field.Name), field.Name), ""
 		t := all.guesses[i].Type(field.Name, i == key)
 		if i == eventTime {
-			t, role = types.TimestampTZ, " EVENT TIME"
+			t, mark = types.TimestampTZ, " EVENT TIME"
 		}
 		if i == key {
-			role += " KEY"
+			mark += " KEY"
 		}
 		if slices.ContainsFunc(all.fields, func(f types.Field) bool { return f.Name != field.Name && sqlName(f.Name) == name }) {
 			name = field.Name
 		}
-		l.fields, definitions = append(l.fields, types.Field{Name: name, Type: t}), append(definitions, sql.QuoteIdent(name)+" "+t.String()+role)
+		l.fields, definitions = append(l.fields, types.Field{Name: name, Type: t}), append(definitions, sql.QuoteIdent(name)+" "+t.String()+mark)
 	}
 	l.result.Definition = "CREATE STREAM " + l.relation() + " (\n  " + strings.Join(definitions, ",\n  ") + "\n);"
 	return l.exec(ctx, l.result.Definition)

@@ -28,7 +28,7 @@ type Load struct {
 	// Zone names the time zone of Cells.
 	Zone string
 
-	// Create makes the stream from the files, with the columns named Key and Time in those roles.
+	// Create makes the stream from the files, whose KEY and EVENT TIME are the columns named Key and Time.
 	Create    bool
 	Key, Time string
 	// Rename gives the stream's name for a column of the files.

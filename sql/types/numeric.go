@@ -220,3 +220,12 @@ func digitCount(x uint64) int32 {
 	}
 	return digits
 }
+
+// SignedBig reads an integer in big-endian two's complement, as Avro and Parquet store the digits of a decimal.
+func SignedBig(data []byte) *big.Int {
+	n := new(big.Int).SetBytes(data)
+	if len(data) > 0 && data[0] >= 0x80 {
+		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(data))))
+	}
+	return n
+}

@@ -10,7 +10,8 @@ func errNumericOverflow() error {
 	return Errorf(NumericValueOutOfRange, "value overflows numeric format")
 }
 
-func errDivisionByZero() error { return Errorf(DivisionByZero, "division by zero") }
+// ErrDivisionByZero is the error for a divisor of zero, of any type.
+func ErrDivisionByZero() error { return Errorf(DivisionByZero, "division by zero") }
 
 // Checked returns d, or an error if it has more digits than a numeric may.
 func (d Decimal) Checked() (Decimal, error) {
@@ -108,7 +109,7 @@ func (d Decimal) divide(e Decimal, scale int32, round bool) (Decimal, error) {
 	case d.IsNaN() || e.IsNaN() || d.IsInf() && e.IsInf():
 		return DecimalNaN(), nil
 	case e.IsZero():
-		return Decimal{}, errDivisionByZero()
+		return Decimal{}, ErrDivisionByZero()
 	case d.IsInf():
 		return DecimalInf(d.Sign() * e.Sign()), nil
 	case e.IsInf():
@@ -170,7 +171,7 @@ func (d Decimal) leadingGroup() (weight int32, value int64) {
 func (d Decimal) Mod(e Decimal) (Decimal, error) {
 	switch {
 	case e.IsZero() && !d.IsNaN():
-		return Decimal{}, errDivisionByZero()
+		return Decimal{}, ErrDivisionByZero()
 	case d.form != finite || e.IsNaN():
 		return DecimalNaN(), nil
 	case e.IsInf():

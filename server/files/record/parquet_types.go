@@ -118,12 +118,7 @@ func decimalDecoder(scale int32) decoder {
 			x, _ := signed(value)
 			return dst.AppendChecked(types.NewDecimal(x, scale).Append(dst.Data))
 		}
-		digits := value.ByteArray()
-		x := new(big.Int).SetBytes(digits)
-		if len(digits) > 0 && digits[0] >= 0x80 {
-			x.Sub(x, new(big.Int).Lsh(big.NewInt(1), uint(8*len(digits))))
-		}
-		d, err := types.DecimalFromBig(x, scale).Checked()
+		d, err := types.DecimalFromBig(types.SignedBig(value.ByteArray()), scale).Checked()
 		dst.AppendData(d.Append(dst.Data))
 		return err
 	}

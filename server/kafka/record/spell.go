@@ -3,7 +3,6 @@ package record
 import (
 	"encoding/hex"
 	"math"
-	"math/big"
 	"strconv"
 	"time"
 
@@ -29,10 +28,7 @@ func appendDecimal(dst, unscaled []byte, scale int) ([]byte, error) {
 	if len(unscaled) > (types.MaxNumericWeight+types.MaxNumericScale)/2 || scale > types.MaxNumericScale || scale < -types.MaxNumericScale {
 		return nil, types.Errorf(types.NumericValueOutOfRange, "value overflows numeric format")
 	}
-	n := new(big.Int).SetBytes(unscaled)
-	if len(unscaled) > 0 && unscaled[0] >= 0x80 {
-		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(unscaled))))
-	}
+	n := types.SignedBig(unscaled)
 	if scale < 0 {
 		return strconv.AppendInt(append(n.Append(dst, 10), 'e'), int64(-scale), 10), nil
 	}
