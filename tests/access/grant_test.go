@@ -93,12 +93,12 @@ func TestActivityAndSignals(t *testing.T) {
 	const endless = "SELECT count(*) FROM generate_series(1, 1000000000000)"
 	ended := make(chan error)
 	go func() { ended <- run(t, other, endless) }()
-	eventually(t, s.admin, "serving|active|"+endless+"|t", doing, pid)
+	harness.Await(t, s.admin, "serving|active|"+endless+"|t", doing, pid)
 	wantText(t, "cancel", harness.Text(t, serving, "SELECT pg_cancel_backend($1)", pid), "t")
 	wantState(t, "the cancelled query", <-ended, "57014")
-	eventually(t, s.admin, "serving|idle in transaction (aborted)|"+endless+"|t", doing, pid)
+	harness.Await(t, s.admin, "serving|idle in transaction (aborted)|"+endless+"|t", doing, pid)
 
 	wantText(t, "terminate", harness.Text(t, s.admin, "SELECT pg_terminate_backend($1)", pid), "t")
 	wantState(t, "the ended session", other.PgConn().WaitForNotification(harness.Context(t)), "57P01")
-	eventually(t, s.admin, "f", "SELECT pg_terminate_backend($1)", pid)
+	harness.Await(t, s.admin, "f", "SELECT pg_terminate_backend($1)", pid)
 }

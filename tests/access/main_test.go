@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -102,13 +101,5 @@ func wantPsql(t *testing.T, url, script, want string) {
 	t.Helper()
 	if got := psql(t, url, script); !strings.Contains(got, want) {
 		t.Errorf("psql %q printed %q, which lacks %q", script, got, want)
-	}
-}
-
-// eventually waits for a query to give a text.
-func eventually(t *testing.T, conn *pgx.Conn, want, sql string, args ...any) {
-	t.Helper()
-	for ctx := harness.Context(t); harness.Text(t, conn, sql, args...) != want; time.Sleep(2 * time.Millisecond) {
-		harness.Check(t, ctx.Err())
 	}
 }

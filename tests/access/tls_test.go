@@ -1,13 +1,7 @@
 package access_test
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/x509"
-	"encoding/pem"
 	"io"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,17 +16,10 @@ import (
 
 // writeCertificate makes a new one for 127.0.0.1, which is its own authority.
 func writeCertificate(t *testing.T, dir string) server.Access {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	harness.Check(t, err)
-	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true}
-	template.Subject.CommonName = "127.0.0.1"
-	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	harness.Check(t, err)
-	private, err := x509.MarshalPKCS8PrivateKey(key)
-	harness.Check(t, err)
+	certificate, key := harness.SelfSigned(t)
 	access := server.Access{TLSCert: filepath.Join(dir, "cert.pem"), TLSKey: filepath.Join(dir, "key.pem")}
-	harness.Check(t, os.WriteFile(access.TLSCert, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), 0o600))
-	harness.Check(t, os.WriteFile(access.TLSKey, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}), 0o600))
+	harness.Check(t, os.WriteFile(access.TLSCert, certificate, 0o600))
+	harness.Check(t, os.WriteFile(access.TLSKey, key, 0o600))
 	return access
 }
 

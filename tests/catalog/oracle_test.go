@@ -20,15 +20,9 @@ var oracle pgtest.Shared
 
 func TestMain(m *testing.M) { os.Exit(oracle.Run(m)) }
 
-func read(t *testing.T, path string) string {
-	data, err := os.ReadFile(path)
-	harness.Check(t, err)
-	return string(data)
-}
-
 // pair returns connections to both servers, with the schema in each.
 func pair(t *testing.T) (ours, theirs *pgx.Conn) {
-	schema := read(t, "testdata/schema.sql")
+	schema := harness.ReadFile(t, "testdata/schema.sql")
 	ours, theirs = harness.Start(t, server.Config{}).Connect(t), oracle.Server(t).Connect(t)
 	harness.Exec(t, ours, schema)
 	harness.Exec(t, theirs, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
@@ -62,7 +56,7 @@ func outcome(t *testing.T, conn *pgx.Conn, query string, params ...[]byte) strin
 
 func TestTheCatalogAnswersAsPostgreSQLDoes(t *testing.T) {
 	ours, theirs := pair(t)
-	for query := range strings.Lines(read(t, "testdata/queries.sql")) {
+	for query := range strings.Lines(harness.ReadFile(t, "testdata/queries.sql")) {
 		if got, want := outcome(t, ours, query), outcome(t, theirs, query); got != want {
 			t.Errorf("%sgives\n%s\nand in PostgreSQL\n%s", query, got, want)
 		}
@@ -85,7 +79,7 @@ var (
 )
 
 func TestEveryCapturedCatalogQueryRuns(t *testing.T) {
-	captured := read(t, pgtest.DataFile(t, "client_sql.jsonl"))
+	captured := harness.ReadFile(t, pgtest.DataFile(t, "client_sql.jsonl"))
 	ours, theirs := pair(t)
 	ran, compared := 0, 0
 	for line := range strings.Lines(captured) {

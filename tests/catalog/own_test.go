@@ -17,7 +17,7 @@ import (
 func start(t *testing.T) (*harness.Server, *pgx.Conn) {
 	s := harness.Start(t, server.Config{})
 	conn := s.Connect(t)
-	harness.Exec(t, conn, read(t, "testdata/schema.sql"))
+	harness.Exec(t, conn, harness.ReadFile(t, "testdata/schema.sql"))
 	return s, conn
 }
 

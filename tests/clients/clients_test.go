@@ -43,12 +43,6 @@ func newStage(t *testing.T) stage {
 	return stage{t, harness.Start(t, server.Config{})}
 }
 
-func (s stage) read(path string) string {
-	data, err := os.ReadFile(path)
-	harness.Check(s, err)
-	return string(data)
-}
-
 func (s stage) expect(what, got, want string) {
 	s.Helper()
 	if got != want {

@@ -19,7 +19,7 @@ var (
 func TestTheManualsSnippetsPrintWhatTheySay(t *testing.T) {
 	s := newStage(t)
 	languages := map[string]bool{}
-	for _, match := range snippet.FindAllStringSubmatch(s.read("../../docs/clients.md"), -1) {
+	for _, match := range snippet.FindAllStringSubmatch(harness.ReadFile(s, "../../docs/clients.md"), -1) {
 		language, source := match[1], match[2]
 		languages[language] = true
 		path := filepath.Join(t.TempDir(), "Main"+extensions[language])

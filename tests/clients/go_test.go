@@ -74,7 +74,7 @@ func TestPgx(t *testing.T) {
 		t.Run(mode, func(t *testing.T) {
 			s, ctx := newStage(t), harness.Context(t)
 			conn := harness.Connect(t, s.URL()+"?default_query_exec_mode="+mode)
-			harness.Exec(t, conn, s.read("testdata/schema.sql"))
+			harness.Exec(t, conn, harness.ReadFile(s, "testdata/schema.sql"))
 
 			var good, bad pgx.Batch
 			for n := 1; n <= 3; n++ {
@@ -105,7 +105,7 @@ func TestLibPQ(t *testing.T) {
 	harness.Check(t, err)
 	defer db.Close()
 	db.SetMaxOpenConns(1)
-	_, err = db.Exec(s.read("testdata/schema.sql"))
+	_, err = db.Exec(harness.ReadFile(s, "testdata/schema.sql"))
 	harness.Check(t, err)
 
 	tx, err := db.Begin()

@@ -21,12 +21,12 @@ func TestPsql(t *testing.T) {
 	for _, version := range []string{"15", "18"} {
 		t.Run(version, func(t *testing.T) {
 			s := newStage(t)
-			psql := installed.Client(s, "PSQL" + version)
+			psql := installed.Client(s, "PSQL"+version)
 			got := incidental.ReplaceAllString(s.run(psql, "-Xq", "-f", "psql/story.sql"), "") + "\n"
 			if *update && version == "18" {
 				harness.Check(t, os.WriteFile("psql/story.out", []byte(got), 0o644))
 			}
-			s.expect("output", got, s.read("psql/story.out"))
+			s.expect("output", got, harness.ReadFile(s, "psql/story.out"))
 			s.checkStored()
 
 			// The columns of these differ between versions.

@@ -20,3 +20,13 @@ func Await(tb testing.TB, conn *pgx.Conn, want, sql string, args ...any) {
 		}
 	}
 }
+
+// Eventually waits for something that must happen.
+func Eventually(tb testing.TB, what string, happened func() bool) {
+	tb.Helper()
+	for ctx := Context(tb); !happened(); time.Sleep(2 * time.Millisecond) {
+		if ctx.Err() != nil {
+			tb.Fatalf("waited in vain: %s", what)
+		}
+	}
+}

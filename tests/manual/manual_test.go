@@ -30,12 +30,7 @@ var (
 	trailingSpace = regexp.MustCompile(`(?m) +$`)
 )
 
-func read(t *testing.T, page string) string {
-	t.Helper()
-	content, err := os.ReadFile(filepath.Join(root, page))
-	harness.Check(t, err)
-	return string(content)
-}
+func read(t *testing.T, page string) string { return harness.ReadFile(t, filepath.Join(root, page)) }
 
 func tidy(output string) string {
 	return strings.TrimRight(trailingSpace.ReplaceAllString(output, ""), "\n") + "\n"

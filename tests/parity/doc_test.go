@@ -97,16 +97,6 @@ func together(t *testing.T, url string, workers int, work func(ctx context.Conte
 	}
 }
 
-// eventually waits for background work.
-func eventually(t *testing.T, what string, happened func() bool) {
-	t.Helper()
-	for ctx := harness.Context(t); !happened(); time.Sleep(5 * time.Millisecond) {
-		if ctx.Err() != nil {
-			t.Fatalf("waited in vain for %s", what)
-		}
-	}
-}
-
 // upheave moves the rows to other runs or restarts the server, and returns a new connection.
 func upheave(t *testing.T, random *rand.Rand, lookback *harness.Server) *pgx.Conn {
 	t.Helper()

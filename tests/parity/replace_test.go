@@ -23,7 +23,7 @@ func startReplacing(t *testing.T, builder, watcher *pgx.Conn) <-chan error {
 		_, err := builder.Exec(context.Background(), nextVersion)
 		outcome <- err
 	}()
-	eventually(t, "the backfill's progress", func() bool {
+	harness.Eventually(t, "the backfill's progress", func() bool {
 		if len(outcome) > 0 {
 			t.Fatalf("the backfill ended unseen, with %v", <-outcome)
 		}

@@ -103,7 +103,7 @@ func TestRetentionFreesTheDiskUnprompted(t *testing.T) {
 		INSERT INTO s SELECT i % 10, timestamptz '2026-01-01' + i * interval '1 ms', random(), random(), random() FROM generate_series(1, 1000000) i`)
 	full := used()
 	harness.Exec(t, conn, "INSERT INTO s VALUES (0, '2026-02-01')")
-	eventually(t, fmt.Sprint("the folder to shrink from ", full), func() bool { return used() < full/4 })
+	harness.Eventually(t, fmt.Sprint("the folder to shrink from ", full), func() bool { return used() < full/4 })
 	same(t, "the running count", sorted(t, conn, "SELECT sum(n) FROM v"), []string{"1000001"})
 }
 

@@ -35,7 +35,7 @@ func startNIST(t *testing.T) *pgx.Conn {
 func loadNIST(t *testing.T, conn *pgx.Conn, name, file string, firstLine int) {
 	t.Helper()
 	rows := []string{fmt.Sprintf("('%s', '2026-03-01', 1e300, -1e300)", name)}
-	lines := strings.Split(strings.TrimSpace(readText(t, pgtest.DataFile(t, "nist/"+file))), "\n")
+	lines := strings.Split(strings.TrimSpace(harness.ReadFile(t, pgtest.DataFile(t, "nist/"+file))), "\n")
 	for i, line := range lines[firstLine-1:] {
 		values := append(strings.Fields(line), "NULL")
 		rows = append(rows, fmt.Sprintf("('%s', timestamptz '2026-03-01' + interval '%ds', %s, %s)", name, i+1, values[0], values[1]))

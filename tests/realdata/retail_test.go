@@ -161,16 +161,9 @@ func shuffle(t *testing.T, files []string) []string {
 
 func readCSV(t *testing.T, path string) [][]string {
 	t.Helper()
-	records, err := csv.NewReader(strings.NewReader(readText(t, path))).ReadAll()
+	records, err := csv.NewReader(strings.NewReader(harness.ReadFile(t, path))).ReadAll()
 	harness.Check(t, err)
 	return records
-}
-
-func readText(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	harness.Check(t, err)
-	return string(text)
 }
 
 func number(t *testing.T, text string) float64 {

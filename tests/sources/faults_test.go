@@ -1,19 +1,14 @@
 package sources_test
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"net"
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -164,21 +159,9 @@ func TestRecreatedTopicStopsTheSource(t *testing.T) {
 	}
 }
 
-// selfSigned returns a certificate for loopback and its key, which serve as authority, broker and client.
-func selfSigned(t *testing.T) (certificate, key []byte) {
-	private, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	harness.Check(t, err)
-	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
-	certificate, err = x509.CreateCertificate(rand.Reader, template, template, private.Public(), private)
-	harness.Check(t, err)
-	key, err = x509.MarshalPKCS8PrivateKey(private)
-	harness.Check(t, err)
-	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})
-}
-
 func TestTLSAndSASL(t *testing.T) {
 	t.Parallel()
-	certificate, key := selfSigned(t)
+	certificate, key := harness.SelfSigned(t)
 	pair, err := tls.X509KeyPair(certificate, key)
 	harness.Check(t, err)
 	trusted := x509.NewCertPool()

@@ -4,7 +4,6 @@ package training_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -33,19 +32,12 @@ type fixture struct {
 	random *rand.Rand
 }
 
-func readFile(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	harness.Check(t, err)
-	return string(text)
-}
-
 func newFixture(t *testing.T, seed uint64) *fixture {
 	const commits, rowsEach = 6, 500
 	clock := harness.NewClock(start.Add(-span))
 	f := &fixture{T: t, server: harness.Start(t, server.Config{Clock: clock.Now, Memory: smallMemory}), random: rand.New(rand.NewPCG(seed, 4))}
 	f.conn = f.server.Connect(t)
-	f.exec(readFile(t, "testdata/schema.sql"))
+	f.exec(harness.ReadFile(t, "testdata/schema.sql"))
 	for commit := range commits {
 		f.copyRows("s", rowsEach, func(int) []any {
 			note := fmt.Sprint("note ", f.random.IntN(100))

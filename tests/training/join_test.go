@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/lookbackdb/lookback/tests/harness"
 )
 
 const (
@@ -24,7 +26,7 @@ type shape struct {
 }
 
 func readShapes(t *testing.T) (shapes []shape) {
-	for line := range strings.Lines(readFile(t, "testdata/shapes.txt")) {
+	for line := range strings.Lines(harness.ReadFile(t, "testdata/shapes.txt")) {
 		if fields := strings.SplitN(line, "|", 3); !strings.HasPrefix(line, "#") {
 			shapes = append(shapes, shape{strings.HasPrefix(line, "point"), strings.TrimSpace(fields[1]), strings.TrimSpace(fields[2])})
 		}
