@@ -28,6 +28,8 @@ const (
 	// shortString is the mean length up to which strings have too little to match, and
 	// entropy coding alone does as well as zstd in a fraction of the time.
 	shortString = 8
+	// bestRatio is the most that a compressor can do: zstd spells 128 KiB of one byte in four.
+	bestRatio = 32 << 10
 	// dictionaryTrial is how many rows are numbered before a dictionary may be given up.
 	dictionaryTrial = 128
 )
@@ -144,10 +146,15 @@ func (r *Reader) stringList(count int, s *decodeScratch) ([]types.Span, []byte) 
 		spans[i] = types.Span{Start: uint32(size), Len: uint32(len(prefix) + int(length))}
 		size += len(prefix) + int(length)
 	}
+	method, compressed := r.Byte(), r.Bytes()
+	if r.failed || size-count*len(prefix) > bestRatio*len(compressed) {
+		r.Fail()
+		return nil, nil
+	}
 	// The remainders go at the end of the result, and move forward as prefixes are put in.
 	data := make([]byte, size)
 	rest := data[count*len(prefix):]
-	if !s.decompress(rest, r.Byte(), r.Bytes()) {
+	if !s.decompress(rest, method, compressed) {
 		r.Fail()
 		return nil, nil
 	}

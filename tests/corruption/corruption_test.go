@@ -2,6 +2,7 @@ package corruption_test
 
 import (
 	"bytes"
+	"fmt"
 	"log/slog"
 	"maps"
 	"os"
@@ -106,6 +107,26 @@ func TestAMissingFolderIsRefused(t *testing.T) {
 		if _, err := start(store); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(report(t, store), want) {
 			t.Errorf("without %s, the start gave %v, and the check %q", folder, err, report(t, store))
 		}
+	}
+}
+
+func TestTheManualsWayToGiveUpTheEndOfTheLog(t *testing.T) {
+	store, _ := format.Unpack(t)
+	file := format.Spoil(t, store, ".log", format.LogNeedle)
+	_, err := start(store)
+	_, offset, found := strings.Cut(fmt.Sprint(err), file+" is damaged at byte ")
+	if !found {
+		t.Fatalf("the start gave %v", err)
+	}
+	var end int64
+	_, err = fmt.Sscan(strings.TrimRight(strings.Fields(offset)[0], ":;."), &end)
+	harness.Check(t, err)
+	const unit = 256 << 10
+	harness.Check(t, os.Truncate(file, end))
+	harness.Check(t, os.Truncate(file, (end+unit-1)/unit*unit+12))
+	const lastTwoCommits = "SELECT (SELECT count(*) FROM typed WHERE k = 'logged'), (SELECT count(*) FROM payments WHERE id = 42)"
+	if got := harness.Text(t, serve(t, store).Connect(t), lastTwoCommits); got != "1|0" {
+		t.Errorf("the last two commits have %s rows", got)
 	}
 }
 
