@@ -157,7 +157,8 @@ func BenchmarkLoadRow(b *testing.B) {
 
 // FuzzReader checks that how the data is cut up changes nothing, and that what was read can be written and read back.
 func FuzzReader(f *testing.F) {
-	dialects := []string{"", "format csv", `format csv escape \ quote ' null N`, "format csv header on", "format binary"}
+	dialects := []string{"", "format csv", `format csv escape \ quote ' null N`, "format csv header on", "format binary",
+		"delimiter | null x header match", "format csv delimiter ; header match", "on_error reject", "format csv on_error reject"}
 	for i := range dialects {
 		f.Add(uint8(i), []byte("a\\x41\\n\t1\r\n\\N\t\\N\r\n\\.\r\n"))
 		f.Add(uint8(i), []byte("\"a\"\"\n\",1\n'\\'',N\n,\n"))
@@ -169,6 +170,10 @@ func FuzzReader(f *testing.F) {
 		if _, pieces := load(t, iotest.OneByteReader(bytes.NewReader(data)), dialect); pieces != whole {
 			t.Fatalf("whole: %q\nin pieces: %q", whole, pieces)
 		}
+		if strings.Contains(whole, " "+string(types.InternalError)+" COPY") && !bytes.Contains(data, []byte("XX")) {
+			t.Fatalf("the error is not the user's: %s", whole)
+		}
+		dialect = strings.NewReplacer("on_error reject", "", "match", "on").Replace(dialect)
 		written := write(t, rows, dialect)
 		if bytes.HasPrefix(written, []byte("\ufeff")) {
 			return

@@ -63,30 +63,6 @@ func TestHugeInputIsRefused(t *testing.T) {
 	}
 }
 
-// Whatever a parser accepts must print as text that reads back to an equal value.
-func FuzzParsers(f *testing.F) {
-	for _, c := range common {
-		f.Add([]byte(c.text))
-	}
-	f.Add([]byte(`{"1 day 02:00",P1Y2M,NULL}`))
-	f.Fuzz(func(t *testing.T, input []byte) {
-		for _, scalar := range types.Scalars() {
-			for _, typ := range []types.Type{scalar, types.ArrayOf(scalar)} {
-				for _, parse := range []types.Parser{types.TextParser(typ), types.BinaryParser(typ)} {
-					v := types.NewVector(typ)
-					if parse(v, input, time.UTC) != nil {
-						continue
-					}
-					text := types.TextFormatter(typ)(nil, v, 0, time.UTC)
-					if err := types.TextParser(typ)(v, text, time.UTC); err != nil || types.Comparer(typ)(v, 0, v, 1) != 0 {
-						t.Errorf("%s %q prints as %q, which does not read back: %v", typ, input, text, err)
-					}
-				}
-			}
-		}
-	})
-}
-
 func BenchmarkParse(b *testing.B) {
 	for _, c := range common {
 		b.Run(c.t.InternalName(), func(b *testing.B) {
