@@ -4,6 +4,7 @@ import (
 	"github.com/lookbackdb/lookback/exec/eval"
 	"github.com/lookbackdb/lookback/exec/keyset"
 	"github.com/lookbackdb/lookback/exec/spill"
+	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -164,6 +165,9 @@ func (a *aggregate) feed(f *feed, batch *types.Batch, ids []int32) error {
 	if err != nil {
 		return err
 	}
+	// A state may keep its values, so a long one counts as many rows.
+	const rowBytes = 32
+	a.unmeasured += vec.Bytes(values, 0, len(rows)) / rowBytes
 	for _, s := range f.slots {
 		s.add(values, stretches)
 	}

@@ -108,10 +108,27 @@ func (q *state) pull(source vec.Source) (*types.Batch, error) {
 		return nil, err
 	}
 	batch, err := source.Next()
+	if err == nil && batch != nil && batch.Len == 1 {
+		err = q.admit(vec.Bytes(batch.Columns, 0, 1))
+	}
 	if err != nil {
 		return nil, err
 	}
 	return batch, nil
+}
+
+// admit makes room for a row that comes alone, as one too large for a batch does. An operator
+// copies a row before it can know that it must spill, and then again to write it and to merge it.
+func (q *state) admit(rowBytes int) error {
+	const copies = 4
+	switch {
+	case rowBytes <= vec.BatchBytes:
+		return nil
+	case rowBytes > types.MaxRowBytes:
+		return types.Errorf(types.ProgramLimitExceeded, "a row is longer than %d bytes", types.MaxRowBytes)
+	}
+	q.workspace.Grown = true
+	return q.largest.Raise(q.workspace.Context, copies*rowBytes, "a large row")
 }
 
 func columnExprs(columns []*plan.Column) []plan.Expr {

@@ -4,22 +4,19 @@ import (
 	"math"
 
 	"github.com/lookbackdb/lookback/exec/eval"
-	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
 // project evaluates no row past a limit above it, since that row could fail.
-// Where a batch's values outgrow a vector, it tries again with fewer rows.
 type project struct {
 	input Operator
 	exprs *eval.List
-	// step is the most rows to evaluate at once, and wanted how many more will be read.
-	step      int
-	wanted    int64
-	batch     *types.Batch
-	lo        int
-	part, out types.Batch
+	// wanted is how many more rows will be read.
+	wanted int64
+	batch  *types.Batch
+	lo     int
+	out    types.Batch
 }
 
 func (q *state) newProject(scope *eval.Scope, n *plan.Project) (Operator, error) {
@@ -32,7 +29,7 @@ func (q *state) newProject(scope *eval.Scope, n *plan.Project) (Operator, error)
 }
 
 func (p *project) Open() error {
-	p.step, p.wanted = math.MaxInt32, math.MaxInt64
+	p.wanted = math.MaxInt64
 	return p.input.Open()
 }
 
@@ -49,22 +46,13 @@ func (p *project) Next() (*types.Batch, error) {
 		}
 		p.batch, p.lo = batch, 0
 	}
-	for {
-		rows := p.batch
-		if n := int(min(int64(min(rows.Len-p.lo, p.step)), p.wanted)); n < rows.Len {
-			rows = vec.Slice(&p.part, rows, p.lo, p.lo+n)
-		}
-		columns, err := p.exprs.Eval(rows)
-		if err == nil {
-			p.lo, p.wanted = p.lo+rows.Len, p.wanted-int64(rows.Len)
-			p.out.Columns, p.out.Len = columns, rows.Len
-			return &p.out, nil
-		}
-		if rows.Len == 1 || types.AsError(err).Code != types.ProgramLimitExceeded {
-			return nil, err
-		}
-		p.step = max(1, rows.Len/16)
+	columns, rows, err := p.exprs.EvalSome(p.batch, p.lo, p.lo+int(min(int64(p.batch.Len-p.lo), p.wanted)))
+	if err != nil {
+		return nil, err
 	}
+	p.lo, p.wanted = p.lo+rows, p.wanted-int64(rows)
+	p.out.Columns, p.out.Len = columns, rows
+	return &p.out, nil
 }
 
 func (p *project) Close() {

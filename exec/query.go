@@ -11,6 +11,7 @@ import (
 	"github.com/lookbackdb/lookback/exec/timeline"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/sql/types/headroom"
 	"github.com/lookbackdb/lookback/storage"
 )
 
@@ -28,6 +29,8 @@ type Execution struct {
 	Session scalar.Session
 	// Pool bounds the memory, unless it is nil.
 	Pool *spill.Pool
+	// Headroom bounds the memory of large values, unless it is nil.
+	Headroom *headroom.Account
 	// SpillDir holds temporary files.
 	SpillDir string
 }
@@ -41,7 +44,9 @@ type state struct {
 	// held is the memory of subqueries inside expressions.
 	held      spill.Claim
 	heldBytes int
-	shared    map[plan.Node][]*sharedRows
+	// largest is for copies of the largest row that an operator has taken in.
+	largest headroom.Claim
+	shared  map[plan.Node][]*sharedRows
 	// lasting lists what outlives the Close of its operator, until the execution ends.
 	lasting []releaser
 	rounds  map[*plan.Previous]*recursive
@@ -108,6 +113,7 @@ func (q *Query) Start(execution Execution) error {
 	}
 	q.Execution, q.running = execution, true
 	q.env.Params, q.env.Now, q.env.Zone, q.env.Session = q.Params, q.Now, q.Zone, q.Session
+	q.env.Headroom.Account, q.largest.Account = q.Headroom, q.Headroom
 	q.env.Begin()
 	q.workspace.Pool, q.workspace.Dir, q.workspace.Spilled = q.Pool, q.SpillDir, 0
 	return nil
@@ -146,10 +152,13 @@ func (q *Query) Close() {
 		q.lasting[i].release()
 	}
 	q.held.Release()
+	q.largest.Release()
+	q.env.Headroom.Release()
 	q.lasting, q.heldBytes = q.lasting[:0], 0
 	if q.workspace.Grown || q.env.Grown {
 		q.root, q.shared, q.lasting, q.rounds, q.passed = nil, nil, nil, nil, nil
-		q.workspace.Grown, q.env.Grown = false, false
+		q.workspace.Grown = false
+		q.env.Forget()
 	}
 	q.Execution, q.env.Params, q.workspace.Context, q.env.Context = Execution{}, nil, nil, nil
 	q.running, q.opened, q.ended = false, false, false

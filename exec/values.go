@@ -2,6 +2,7 @@ package exec
 
 import (
 	"github.com/lookbackdb/lookback/exec/eval"
+	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -9,7 +10,7 @@ import (
 type values struct {
 	columns    []*eval.Cells
 	rows, next int
-	out        types.Batch
+	out, part  types.Batch
 }
 
 func newValues(scope *eval.Scope, n *plan.Values) (Operator, error) {
@@ -35,14 +36,19 @@ func (v *values) Next() (*types.Batch, error) {
 	if lo == v.rows {
 		return nil, nil
 	}
-	v.next = min(v.rows, lo+types.BatchRows)
+	wanted := min(v.rows-lo, types.BatchRows)
+	v.next = lo + wanted
 	for i, cells := range v.columns {
-		var err error
-		if v.out.Columns[i], err = cells.Eval(lo, v.next); err != nil {
+		column, err := cells.Eval(lo, v.next)
+		if err != nil {
 			return nil, err
 		}
+		v.out.Columns[i], v.next = column, lo+column.Len()
 	}
-	v.out.Len = v.next - lo
+	// A column with large values may have ended the batch before those ahead of it did.
+	if v.out.Len = v.next - lo; v.out.Len < wanted {
+		return vec.Slice(&v.part, &v.out, 0, v.out.Len), nil
+	}
 	return &v.out, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/sql/types/headroom"
 )
 
 // Backend makes a session for each connection.
@@ -18,6 +19,8 @@ type Backend interface {
 // Client is the connection, as its session sees it.
 type Client interface {
 	ProcessID() int32
+	// Headroom returns the session's account, which the connection draws on too.
+	Headroom() *headroom.Account
 	// Notice sends a message of severity NOTICE or WARNING.
 	Notice(severity string, notice *types.Error)
 	// ReportSetting tells the client the value of a setting that it tracks.
@@ -50,9 +53,9 @@ type Client interface {
 // Session is one connection's state. Only the connection's goroutine calls it.
 type Session interface {
 	// Script parses the text of a simple query. The text is borrowed until the script ends.
-	Script(text []byte) (Script, error)
+	Script(ctx context.Context, text []byte) (Script, error)
 	// Prepare plans at most one statement. An Unknown parameter type is inferred.
-	Prepare(text string, params []types.Type) (Statement, error)
+	Prepare(ctx context.Context, text string, params []types.Type) (Statement, error)
 	// Sync ends a simple query or an extended exchange: it commits an implicit transaction.
 	Sync(ctx context.Context) error
 	// Fail is told of every error sent to the client, and fails the open transaction.

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/sql/types/headroom"
 )
 
 // writeGrace is how long a write may wait for its client during shutdown.
@@ -37,6 +38,8 @@ type conn struct {
 
 	in  inbox
 	out outbox
+	// received and sending are for the longest message and the longest row of the exchange.
+	received, sending headroom.Claim
 	// fatal ends the connection. The client is told if it is a *types.Error.
 	fatal error
 	// skipping discards messages from an error in an extended exchange up to its Sync.
@@ -60,6 +63,8 @@ func newConn(server *Server, socket net.Conn, id int32) *conn {
 		server: server, socket: socket, stream: socket, id: id, in: inbox{source: socket},
 		statements: map[string]*statement{}, portals: map[string]*portal{},
 	}
+	account := server.config.Headroom.NewAccount()
+	c.received.Account, c.sending.Account = account, account
 	c.fatal = socket.SetDeadline(time.Now().Add(server.config.StartupTimeout))
 	return c
 }
@@ -79,6 +84,7 @@ func (c *conn) run() {
 		}
 		_ = c.guard(func() error { c.session.Close(); return nil })
 	}
+	c.releaseHeadroom()
 	if reason, ok := errors.AsType[*types.Error](c.fatal); ok {
 		c.send(c.describeError("FATAL", reason))
 		c.limitWrites()
@@ -221,6 +227,9 @@ func (c *conn) readMessage() (message, error) {
 		return message{}, types.Errorf(types.ProgramLimitExceeded, "a message of %d bytes exceeds the limit of %d", c.in.left, types.MaxMessageBytes).
 			WithHint("Load large amounts of data with COPY.")
 	}
+	if err := c.reserveMessage(); err != nil {
+		return message{}, err
+	}
 	body, err := c.in.body()
 	c.abort(err)
 	return message{rest: body}, err
@@ -242,6 +251,7 @@ func (c *conn) sendReady() {
 	c.out.end(append(c.out.begin(msgReadyForQuery), byte(c.session.Status())))
 	_ = c.flush()
 	c.in.trim()
+	c.releaseHeadroom()
 }
 
 // ProcessID implements [Client].

@@ -31,6 +31,7 @@ func (c *conn) CopyIn(table string, fields []types.Field, options CopyOptions) (
 	if options.Binary() {
 		fields = reader.Fields()
 	}
+	reader.OnLongRow(c.reserveInput)
 	overall, columns := copyFormats(fields, options)
 	c.send(&pgproto3.CopyInResponse{OverallFormat: overall, ColumnFormatCodes: columns})
 	if err := c.flush(); err != nil {
@@ -145,6 +146,9 @@ type copyOutWriter struct {
 func (w *copyOutWriter) Write(batch *types.Batch) error {
 	c := w.conn
 	if err := c.activity.ctx.Err(); err != nil {
+		return err
+	}
+	if err := c.reserveRows(batch); err != nil {
 		return err
 	}
 	for row := range batch.Len {

@@ -97,6 +97,9 @@ func (c *conn) sendRows(p *portal, limit int64, before TxStatus) (suspended bool
 			if p.row = 0; p.batch == nil {
 				return false, c.finish(p, sent, before)
 			}
+			if err := c.reserveRows(p.batch); err != nil {
+				return false, err
+			}
 			continue
 		}
 		buf, err := copyformat.AppendTuple(c.out.begin(msgDataRow), p.encoder.formatters, p.batch, p.row, zone)

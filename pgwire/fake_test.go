@@ -44,7 +44,7 @@ type fakeSession struct {
 	lookup   *fakeResult
 }
 
-func (s *fakeSession) Script(text []byte) (pgwire.Script, error) {
+func (s *fakeSession) Script(ctx context.Context, text []byte) (pgwire.Script, error) {
 	s.script = text
 	return s, nil
 }
@@ -58,14 +58,14 @@ func (s *fakeSession) Next(ctx context.Context) (pgwire.Result, error) {
 	if text, s.script, _ = bytes.Cut(s.script, []byte(";")); string(text) == "lookup" {
 		return s.lookup.start(), nil
 	}
-	statement, err := s.Prepare(string(text)+" ", nil)
+	statement, err := s.Prepare(ctx, string(text)+" ", nil)
 	if err != nil {
 		return nil, err
 	}
 	return statement.Execute(ctx, nil)
 }
 
-func (s *fakeSession) Prepare(text string, params []types.Type) (pgwire.Statement, error) {
+func (s *fakeSession) Prepare(_ context.Context, text string, params []types.Type) (pgwire.Statement, error) {
 	if at := strings.IndexByte(text, '?'); at >= 0 {
 		return nil, types.Errorf(types.SyntaxError, "message").At(at).WithDetail("detail").WithHint("hint").Within("where")
 	}

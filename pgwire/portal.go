@@ -4,6 +4,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/sql/types/headroom"
 )
 
 // portal is a statement bound to parameters. It starts at its first Execute.
@@ -12,6 +13,8 @@ type portal struct {
 	// statement is nil once the portal is closed.
 	statement *statement
 	params    []*types.Vector
+	// memory is for the parameters of a named portal, which outlasts its exchange.
+	memory headroom.Claim
 	// encoder is nil for a statement that returns no rows.
 	encoder *rowEncoder
 
@@ -55,6 +58,7 @@ func (c *conn) closePortal(p *portal) {
 		delete(c.portals, p.name)
 	}
 	p.statement, p.finished = nil, false
+	p.memory.Release()
 	p.closeResult()
 	for _, param := range p.params {
 		if cap(param.Data) > bulkInboxBytes {
@@ -136,10 +140,14 @@ func (c *conn) bind(m message) error {
 			return err
 		}
 	}
-	p.statement, p.encoder = s, s.encoder
 	if p.name != "" {
+		p.memory.Account = c.Headroom()
+		if err := p.memory.Raise(c.activity.ctx, len(values.rest), "the parameters of a portal"); err != nil {
+			return err
+		}
 		c.addPortal(p)
 	}
+	p.statement, p.encoder = s, s.encoder
 	c.send(&pgproto3.BindComplete{})
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/sql/types/headroom"
 )
 
 // Config tunes a Server. A zero field takes its default.
@@ -32,6 +33,8 @@ type Config struct {
 	RequireTLS bool
 	// Conceal rewrites an error that points into a text, lest it show a password.
 	Conceal func(text []byte, e *types.Error)
+	// Headroom bounds the memory of long messages and rows. By default nothing does.
+	Headroom *headroom.Pool
 	// Logger is told of panics, wrong passwords and failures to accept. The default is slog's.
 	Logger *slog.Logger
 }

@@ -20,7 +20,7 @@ func (c *conn) query(m message) error {
 	}
 	c.text = text
 	c.activity.startQuery(text, c.session.Status())
-	script, err := c.session.Script(text)
+	script, err := c.session.Script(c.activity.ctx, text)
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ func (c *conn) parse(m message) error {
 	if err := m.end(); err != nil {
 		return err
 	}
-	if err := c.reserveStatement(name); err != nil {
+	if err := c.reserveStatement(name, text); err != nil {
 		return err
 	}
 	if err := types.CheckText(text); err != nil {
@@ -53,7 +53,7 @@ func (c *conn) parse(m message) error {
 		}
 	}
 	c.text = text
-	prepared, err := c.session.Prepare(string(text), declared)
+	prepared, err := c.session.Prepare(c.activity.ctx, string(text), declared)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (c *conn) parse(m message) error {
 }
 
 // reserveStatement makes room for a statement. The unnamed one is replaced even if its successor fails.
-func (c *conn) reserveStatement(name []byte) error {
+func (c *conn) reserveStatement(name, text []byte) error {
 	switch {
 	case len(name) == 0:
 		delete(c.statements, "")
@@ -72,8 +72,18 @@ func (c *conn) reserveStatement(name []byte) error {
 	case len(c.statements) >= types.MaxPreparedStatements:
 		return types.Errorf(types.ProgramLimitExceeded, "a session may have at most %d prepared statements", types.MaxPreparedStatements).
 			WithHint("Close the statements that are no longer needed.")
+	case len(text) > inboxBytes && len(text)+c.preparedBytes() > types.MaxPreparedBytes:
+		return types.Errorf(types.ProgramLimitExceeded, "the prepared statements of a session may have at most %d bytes of text", types.MaxPreparedBytes).
+			WithHint("Close the statements that are no longer needed.")
 	}
 	return nil
+}
+
+func (c *conn) preparedBytes() (total int) {
+	for _, s := range c.statements {
+		total += len(s.text)
+	}
+	return total
 }
 
 // newStatement completes the parameters that the client declared with those that were inferred.
@@ -181,7 +191,7 @@ func (c *conn) close(m message) error {
 
 // AddStatement implements [Client].
 func (c *conn) AddStatement(name string, prepared Statement) error {
-	err := c.reserveStatement([]byte(name))
+	err := c.reserveStatement([]byte(name), nil)
 	if err == nil {
 		c.statements[name] = newStatement(prepared, c.text, nil)
 	}

@@ -75,7 +75,7 @@ func Start(config Config) (*Server, error) {
 	if exposed && !wire.RequireTLS {
 		logger.Warn("clients may send queries and rows unencrypted; give --tls-cert and --tls-key, or --tls required")
 	}
-	wire.Verifier, wire.Conceal = e.Verifier, sql.Conceal
+	wire.Verifier, wire.Conceal, wire.Headroom = e.Verifier, sql.Conceal, e.Headroom
 	s := &Server{config: config, engine: e, wire: pgwire.NewServer(e, wire), listener: listener, served: make(chan error, 1)}
 	go func() { s.served <- s.wire.Serve(listener) }()
 	return s, nil

@@ -22,6 +22,10 @@ type parser struct {
 	previousEnd int
 	err         *types.Error
 
+	// reserve, unless nil, is told of the memory for the tokens read so far.
+	reserve func(bytes int) error
+	tokens  int
+
 	depth, queryDepth int
 	brackets          bracketIndex
 	out               spelling
@@ -66,6 +70,9 @@ func (p *parser) read() token {
 	if err := p.lexer.Next(&t); err != nil {
 		return token{not: notName, err: err}
 	}
+	if err := p.reserveForToken(); err != nil {
+		return token{not: notName, err: types.AsError(err)}
+	}
 	read := token{Mark: t.Mark, end: t.End, kind: t.Kind, not: notName, text: p.text[t.Offset:t.End]}
 	if t.Kind == lex.String {
 		read.text = read.text[1 : len(read.text)-1]
@@ -82,6 +89,17 @@ func (p *parser) read() token {
 		read.key = read.text
 	}
 	return read
+}
+
+// The memory that a token takes as a tree, a plan and operators, as measured. One that TiDB's parser reads takes more.
+const tokenBytes, queryTokenBytes = 110, 280
+
+func (p *parser) reserveForToken() error {
+	const every = 128
+	if p.tokens++; p.tokens%every != 0 || p.reserve == nil {
+		return nil
+	}
+	return p.reserve(p.tokens*tokenBytes + p.out.total*queryTokenBytes)
 }
 
 func (p *parser) advance() {

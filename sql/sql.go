@@ -14,8 +14,12 @@ import (
 )
 
 // Parse reads the statements of a text, leaving out empty ones.
-func Parse(text string) ([]ast.Statement, error) {
+func Parse(text string) ([]ast.Statement, error) { return ParseWithin(text, nil) }
+
+// ParseWithin is Parse that, as the trees grow, tells reserve about how many bytes they and their plans will take, and stops if that fails.
+func ParseWithin(text string, reserve func(bytes int) error) ([]ast.Statement, error) {
 	p := newParser(text)
+	p.reserve = reserve
 	var statements []ast.Statement
 	for !p.atEnd() {
 		if p.accept(";") {

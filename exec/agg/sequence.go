@@ -29,6 +29,8 @@ func (m moment) from(end direction) moment {
 // result is given their arguments, and is not called for no rows.
 func sequenceFunc(c *call, end direction, limit int, result func(args []*types.Vector, out *types.Vector) error) Func {
 	batch := types.NewBatch(c.Args...)
+	// A result that holds all of its first argument is known to be too long before it is built. A jsonb may drop some.
+	holdsAll := c.Result.Kind != types.KindJSONB
 	return Func{
 		StateKey: c.key("rows_"+end.String(), int64(limit)),
 		NewState: func() State { return &sequenceState{end: end, limit: limit} },
@@ -39,6 +41,9 @@ func sequenceFunc(c *call, end direction, limit int, result func(args []*types.V
 			}
 			batch.Reset()
 			for _, row := range s.kept {
+				if holdsAll && len(batch.Columns[0].Data) > types.MaxValueBytes {
+					return types.CheckSize(out, len(batch.Columns[0].Data))
+				}
 				values := s.data[row.start:row.end]
 				for _, column := range batch.Columns {
 					if err := types.CheckSize(column, 0); err != nil {

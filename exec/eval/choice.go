@@ -8,13 +8,11 @@ import (
 
 // patchwork is a vector whose rows are filled in by several branches.
 type patchwork struct {
-	types.Vector
+	buffer
 	env *Env
 }
 
-func newPatchwork(env *Env, t types.Type) patchwork {
-	return patchwork{Vector: types.Vector{Type: t}, env: env}
-}
+func newPatchwork(env *Env, t types.Type) patchwork { return patchwork{newBuffer(t), env} }
 
 // set copies src[i] to row rows[i].
 func (p *patchwork) set(rows []int32, src *types.Vector) error {
@@ -29,13 +27,12 @@ func (p *patchwork) set(rows []int32, src *types.Vector) error {
 			p.Spans[rows[i]] = p.Spans[rows[i-1]]
 			continue
 		}
-		if len(p.Data)+int(span.Len) > types.MaxVectorBytes {
-			return vec.TooLarge()
-		}
 		p.Spans[rows[i]] = types.Span{Start: uint32(len(p.Data)), Len: span.Len}
 		p.Data = append(p.Data, src.Bytes(i)...)
+		if err := p.env.note(&p.buffer, int(span.Len), len(p.Spans)); err != nil {
+			return err
+		}
 	}
-	p.env.note(&p.Vector)
 	if len(src.Nulls) != 0 && len(p.Nulls) == 0 {
 		p.Nulls = vec.Filled(p.Nulls, p.Len(), false)
 	}

@@ -1,10 +1,11 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"github.com/lookbackdb/lookback/exec/scalar"
-	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/fn"
 	"github.com/lookbackdb/lookback/sql/types"
@@ -18,18 +19,53 @@ type Expr interface {
 }
 
 // Compile prepares an expression for batches that have the scope's columns.
-func Compile(scope *Scope, e plan.Expr) (Expr, error) { return new(uses).compile(scope, e) }
+func Compile(scope *Scope, e plan.Expr) (Expr, error) {
+	list, err := CompileList(scope, []plan.Expr{e})
+	return only{list}, err
+}
+
+// only is the one expression of a list.
+type only struct{ list *List }
+
+func (o only) Eval(batch *types.Batch) (*types.Vector, error) {
+	values, err := o.list.Eval(batch)
+	if err != nil {
+		return nil, err
+	}
+	return values[0], nil
+}
 
 // Constant evaluates an expression that mentions no column, as a vector of one row.
 func Constant(e plan.Expr, env *Env) (*types.Vector, error) {
 	if known, ok := e.(*plan.Const); ok {
 		return known.Value, nil
 	}
-	compiled, err := Compile(&Scope{env: env}, e)
+	compiled, err := new(uses).compile(&Scope{env: env}, e)
 	if err != nil {
 		return nil, err
 	}
 	return compiled.Eval(&types.Batch{Len: 1})
+}
+
+// Fold is Constant for an operation on constants whose value is to be kept in a plan. It fails if that is much larger than they are.
+func Fold(e plan.Expr, zone *time.Location) (*types.Vector, error) {
+	most := 4 << 10
+	for _, operand := range plan.Operands(e) {
+		if known, ok := operand.(*plan.Const); ok {
+			most += 2 * known.Value.Size()
+		}
+	}
+	check := func(bytes, _ int) error {
+		if bytes > most {
+			return types.Errorf(types.ProgramLimitExceeded, "the value is too long to keep in a plan")
+		}
+		return nil
+	}
+	value, err := Constant(e, &Env{Env: scalar.Env{Zone: zone, Expect: check}})
+	if err != nil {
+		return nil, err
+	}
+	return value, check(value.Size(), 1)
 }
 
 // uses collects what the expressions compiled through it depend on.
@@ -128,14 +164,7 @@ func (u *uses) call(s *Scope, e *plan.Call) (Expr, error) {
 	}
 	u.volatile = u.volatile || e.Fn.Volatility == fn.Volatile
 	kernel, err := scalar.New(e.Fn)
-	return &call{env: s.env, kernel: kernel, args: args, values: make([]*types.Vector, len(args)), out: types.Vector{Type: e.Fn.Result}}, err
-}
-
-// note records the size of a buffer that outlives the call.
-func (e *Env) note(v *types.Vector) {
-	if len(v.Data) > vec.KeptBytes {
-		e.Grown = true
-	}
+	return &call{env: s.env, kernel: kernel, args: args, values: make([]*types.Vector, len(args)), out: newBuffer(e.Fn.Result)}, err
 }
 
 type call struct {
@@ -143,12 +172,16 @@ type call struct {
 	kernel scalar.Kernel
 	args   []Expr
 	values []*types.Vector
-	out    types.Vector
+	out    buffer
 }
 
 func (c *call) Eval(batch *types.Batch) (*types.Vector, error) {
 	if batch.Len == 0 {
 		return &types.Vector{Type: c.out.Type}, nil
+	}
+	// Even a constant argument takes a word for each row.
+	if err := c.env.note(&c.out, 8*batch.Len*len(c.args), batch.Len); err != nil {
+		return nil, err
 	}
 	for i, arg := range c.args {
 		value, err := arg.Eval(batch)
@@ -157,9 +190,11 @@ func (c *call) Eval(batch *types.Batch) (*types.Vector, error) {
 		}
 		c.values[i] = value
 	}
-	err := c.kernel(&c.env.Env, c.values, batch.Len, &c.out)
-	c.env.note(&c.out)
-	return &c.out, err
+	if err := c.kernel(&c.env.Env, c.values, batch.Len, &c.out.Vector); err != nil {
+		// The buffer may have grown all the same.
+		return nil, cmp.Or(c.env.hold(&c.out.counted, cap(c.out.Data)), err)
+	}
+	return &c.out.Vector, c.env.note(&c.out, len(c.out.Data), batch.Len)
 }
 
 // relabel is a cast that changes only the type.

@@ -26,41 +26,98 @@ func (s *subset) of(batch *types.Batch, rows []int32) *types.Batch {
 	return &s.part
 }
 
-// List is several expressions over the same rows. Its results are safe to copy:
-// it fails rather than yield values that outgrow types.MaxVectorBytes.
+// List is several expressions over the same rows.
 type List struct {
+	pacer
 	subset
 	exprs  []Expr
 	values []*types.Vector
+
+	// The rest serves a batch that takes several passes, whose values are gathered in whole.
+	piece subset
+	rows  []int32
+	whole []*types.Vector
+	// counted is the part of the memory held that is for whole, and for the caller's copy of the values.
+	counted int
 }
 
 // CompileList prepares expressions that are evaluated together.
 func CompileList(scope *Scope, exprs []plan.Expr) (*List, error) {
 	var u uses
-	list := &List{exprs: make([]Expr, len(exprs)), values: make([]*types.Vector, len(exprs))}
+	list := &List{pacer: pacer{env: scope.env}, exprs: make([]Expr, len(exprs)), values: make([]*types.Vector, len(exprs))}
 	for i, e := range exprs {
 		var err error
 		if list.exprs[i], err = u.compile(scope, e); err != nil {
 			return nil, err
 		}
 	}
-	list.columns = u.columns
+	list.columns, list.piece.columns = u.columns, u.columns
 	return list, nil
 }
 
-// Eval returns a vector for each expression, borrowed as that of an Expr is.
+// EvalSome returns a vector for each expression, borrowed as that of an Expr is, with the values of
+// the batch's rows from lo on: of all up to hi, or of fewer if they are large. It says how many.
+func (l *List) EvalSome(batch *types.Batch, lo, hi int) ([]*types.Vector, int, error) {
+	rows, err := l.pass(hi-lo, func(rows int) (err error) {
+		piece := batch
+		if rows < batch.Len {
+			l.rows = vec.Sequence(l.rows, lo, lo+rows)
+			piece = l.piece.of(batch, l.rows)
+		}
+		for i := 0; i < len(l.exprs) && err == nil; i++ {
+			l.values[i], err = l.exprs[i].Eval(piece)
+		}
+		return err
+	})
+	return l.values, rows, err
+}
+
+// Eval is EvalSome for all the rows. Its results are safe to copy, since it claims the memory for that or fails.
 func (l *List) Eval(batch *types.Batch) ([]*types.Vector, error) {
-	for i, e := range l.exprs {
-		value, err := e.Eval(batch)
-		if err != nil {
+	values, rows, err := l.EvalSome(batch, 0, batch.Len)
+	if err != nil {
+		return nil, err
+	}
+	if rows < batch.Len {
+		return l.gather(batch, rows)
+	}
+	stored := 0
+	for _, value := range values {
+		stored += len(value.Data)
+	}
+	if stored*rows <= vec.BatchBytes {
+		return values, nil
+	}
+	return values, l.allowCopy(vec.Bytes(values, 0, rows))
+}
+
+// gather goes on from a pass that took only the first rows.
+func (l *List) gather(batch *types.Batch, rows int) (_ []*types.Vector, err error) {
+	if l.whole == nil {
+		l.whole = types.NewBatch(vec.Types(l.values)...).Columns
+	}
+	vec.Clear(l.whole)
+	for done, size := 0, 0; err == nil; _, rows, err = l.EvalSome(batch, done, batch.Len) {
+		size += vec.Bytes(l.values, 0, rows)
+		if err := l.allowCopy(size); err != nil {
 			return nil, err
 		}
-		l.values[i] = value
-		if len(value.Data)*batch.Len > types.MaxVectorBytes && vec.Bytes(l.values[i:i+1], 0, batch.Len) > types.MaxVectorBytes {
-			return nil, vec.TooLarge()
+		vec.Append(l.whole, l.values)
+		if done += rows; done == batch.Len {
+			return l.whole, nil
 		}
 	}
-	return l.values, nil
+	return nil, err
+}
+
+func (l *List) allowCopy(bytes int) error {
+	switch {
+	case bytes <= vec.BatchBytes:
+		return nil
+	case bytes > types.MaxVectorBytes:
+		return vec.TooLarge()
+	}
+	return l.env.hold(&l.counted, 2*bytes)
 }
 
 // EvalRows is Eval over the given rows of batch, in that order.
@@ -70,6 +127,7 @@ func (l *List) EvalRows(batch *types.Batch, rows []int32) ([]*types.Vector, erro
 
 // Filter is a conjunction of conditions, each tried only on the rows that passed those before it.
 type Filter struct {
+	pacer
 	conditions []*branch
 	columns    []int
 	rows       []int32
@@ -82,7 +140,7 @@ func CompileFilter(scope *Scope, conditions []plan.Expr) (*Filter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Filter{conditions: branches, columns: u.columns}, nil
+	return &Filter{pacer: pacer{env: scope.env}, conditions: branches, columns: u.columns}, nil
 }
 
 // Columns returns the positions of the columns that the conditions read.
@@ -94,20 +152,29 @@ func (f *Filter) Select(batch *types.Batch) ([]int32, error) {
 	f.rows = vec.Sequence(f.rows, 0, batch.Len)
 	rows := f.rows
 	for _, condition := range f.conditions {
-		if len(rows) == 0 {
-			break
-		}
-		truth, err := condition.on(batch, rows)
-		if err != nil {
-			return nil, err
-		}
-		// A NULL holds 0. Adding the truth, not testing it, leaves no branch to mispredict.
 		kept := 0
-		for i, isTrue := range truth.Ints[:len(rows)] {
-			rows[kept] = rows[i]
-			kept += int(isTrue)
+		for open := rows; len(open) > 0; {
+			var truth *types.Vector
+			count, err := f.pass(len(open), func(count int) (err error) {
+				truth, err = condition.on(batch, open[:count])
+				return err
+			})
+			if err != nil {
+				return nil, err
+			}
+			kept, open = keepTrue(rows, kept, open, truth.Ints[:count]), open[count:]
 		}
 		rows = rows[:kept]
 	}
 	return rows, nil
+}
+
+// keepTrue moves to rows[kept:] those of open whose truth is 1, and returns where they end.
+func keepTrue(rows []int32, kept int, open []int32, truths []int64) int {
+	// A NULL holds 0. Adding the truth, not testing it, leaves no branch to mispredict.
+	for i, isTrue := range truths {
+		rows[kept] = open[i]
+		kept += int(isTrue)
+	}
+	return kept
 }

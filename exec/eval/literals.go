@@ -1,9 +1,9 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/fn"
 	"github.com/lookbackdb/lookback/sql/types"
@@ -18,7 +18,7 @@ const recentShapes = 16
 // cells that make the same calls share a shape, which is compiled once and evaluated
 // over a batch whose columns are the operands of those calls.
 type Cells struct {
-	env     *Env
+	pacer
 	rows    [][]plan.Expr
 	ordinal int
 	shapeOf []*shape
@@ -27,6 +27,9 @@ type Cells struct {
 	active []*shape
 	one    types.Batch
 	out    types.Vector
+	// copied is the bytes of the operands and results in hand, and counted their part of the memory held.
+	copied, counted int
+	inHand          int
 }
 
 type shape struct {
@@ -39,7 +42,7 @@ type shape struct {
 
 // CompileCells prepares the column of rows at ordinal, whose type is t. The cells may mention only outer columns.
 func CompileCells(scope *Scope, rows [][]plan.Expr, ordinal int, t types.Type) (*Cells, error) {
-	c := &Cells{env: scope.env, rows: rows, ordinal: ordinal, shapeOf: make([]*shape, len(rows)), others: map[plan.Expr]Expr{}}
+	c := &Cells{pacer: pacer{env: scope.env}, rows: rows, ordinal: ordinal, shapeOf: make([]*shape, len(rows)), others: map[plan.Expr]Expr{}}
 	c.one.Len, c.out.Type = 1, t
 	var shapes []*shape
 	for i, row := range rows {
@@ -92,7 +95,7 @@ func newShape(scope *Scope, example plan.Expr) (*shape, error) {
 	}
 	general := generalize(example)
 	var err error
-	s.expr, err = Compile(scope.Over(columns), general)
+	s.expr, err = new(uses).compile(scope.Over(columns), general)
 	return s, err
 }
 
@@ -104,13 +107,22 @@ func (c *Cells) compileOthers(scope *Scope, e plan.Expr) (err error) {
 			err = c.compileOthers(scope, e.Args[i])
 		}
 	default:
-		c.others[e], err = Compile(scope, e)
+		c.others[e], err = new(uses).compile(scope, e)
 	}
 	return err
 }
 
-// Eval returns the values of rows [lo, hi), borrowed until the next call.
-func (c *Cells) Eval(lo, hi int) (*types.Vector, error) {
+// Eval returns the values of rows [lo, hi), or of the first few if they are large. They are borrowed until the next call.
+func (c *Cells) Eval(lo, hi int) (values *types.Vector, err error) {
+	_, err = c.pass(hi-lo, func(rows int) (err error) {
+		values, err = c.evalRows(lo, lo+rows)
+		return err
+	})
+	return values, err
+}
+
+func (c *Cells) evalRows(lo, hi int) (*types.Vector, error) {
+	c.copied, c.inHand = 0, hi-lo
 	for _, s := range c.active {
 		s.operands.Reset()
 	}
@@ -167,10 +179,13 @@ func (c *Cells) feed(e plan.Expr, columns []*types.Vector) (rest []*types.Vector
 }
 
 func (c *Cells) appendRow(dst, src *types.Vector, row int) error {
-	dst.AppendRow(src, row)
-	c.env.note(dst)
-	if len(dst.Data) > types.MaxVectorBytes {
-		return vec.TooLarge()
+	if len(src.Spans) != 0 {
+		size := int(src.Spans[row].Len)
+		c.copied, c.env.made = c.copied+size, c.env.made+size
+		if err := cmp.Or(c.env.checkPass(c.env.made, c.inHand), c.env.hold(&c.counted, c.copied)); err != nil {
+			return err
+		}
 	}
+	dst.AppendRow(src, row)
 	return nil
 }

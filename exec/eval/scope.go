@@ -22,6 +22,7 @@ type Env struct {
 	Reserve func(bytes int) error
 	// Grown is set once an expression holds a buffer too large to keep between executions.
 	Grown bool
+	usage
 
 	// clock ticks whenever something that expressions remember may have changed.
 	clock, began uint64
@@ -53,6 +54,7 @@ type Scope struct {
 
 // NewScope returns the scope of batches that have the given columns.
 func NewScope(env *Env, columns []*plan.Column) *Scope {
+	env.Expect = env.expect
 	return (&Scope{env: env}).Over(columns)
 }
 

@@ -93,18 +93,19 @@ type subquery struct {
 	*subplan
 	env  *Env
 	kind plan.SubqueryKind
-	out  types.Vector
+	out  buffer
 }
 
 func (u *uses) subquery(s *Scope, e *plan.Subquery) (Expr, error) {
 	p, err := u.subplan(s, e)
-	return &subquery{subplan: p, env: s.env, kind: e.Kind, out: types.Vector{Type: e.T}}, err
+	return &subquery{subplan: p, env: s.env, kind: e.Kind, out: newBuffer(e.T)}, err
 }
 
 func (q *subquery) Eval(batch *types.Batch) (*types.Vector, error) {
 	q.out.Reset()
 	for row := range batch.Len {
 		var err error
+		before := len(q.out.Data)
 		switch q.kind {
 		case plan.SubqueryExists:
 			err = q.exists(batch, row)
@@ -113,15 +114,14 @@ func (q *subquery) Eval(batch *types.Batch) (*types.Vector, error) {
 		case plan.SubqueryArray:
 			err = q.array(batch, row)
 		}
+		if err == nil {
+			err = q.env.note(&q.out, len(q.out.Data)-before, batch.Len)
+		}
 		if err != nil {
 			return nil, err
 		}
-		q.env.note(&q.out)
-		if len(q.out.Data) > types.MaxVectorBytes {
-			return nil, vec.TooLarge()
-		}
 	}
-	return &q.out, nil
+	return &q.out.Vector, nil
 }
 
 func (q *subquery) exists(batch *types.Batch, row int) error {

@@ -15,6 +15,8 @@ type Env struct {
 	Session Session
 	// Context ends when the query is cancelled. It is nil outside one.
 	Context context.Context
+	// Expect, unless nil, may refuse a function over some rows the bytes that its large output is about to take.
+	Expect func(bytes, rows int) error
 }
 
 // Session is the connection that a query runs on.

@@ -6,15 +6,16 @@ import (
 
 	"github.com/lookbackdb/lookback/sql/fn"
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/sql/types/headroom"
 )
 
 // call is what a per-value function may know about the row it computes.
 type call struct {
-	sig  *fn.Signature
-	env  *Env
-	args []*types.Vector
-	row  int
-	out  *types.Vector
+	sig       *fn.Signature
+	env       *Env
+	args      []*types.Vector
+	row, rows int
+	out       *types.Vector
 }
 
 // errNull is returned by a per-value function whose result is NULL.
@@ -27,7 +28,20 @@ func (c *call) zone() *time.Location { return c.env.Zone }
 func (c *call) buffer() []byte { return c.out.Data[len(c.out.Data):] }
 
 // fits reports, before the memory is taken, whether a result of the given size is allowed.
-func (c *call) fits(size int) error { return types.CheckSize(c.out, size) }
+func (c *call) fits(size int) error {
+	if len(c.out.Data)+size <= headroom.Free {
+		return nil
+	}
+	return c.fitsLarge(size, len(c.out.Data)+size)
+}
+
+// fitsLarge checks a result of the given size, which brings the output to total.
+func (c *call) fitsLarge(size, total int) error {
+	if err := types.CheckSize(c.out, size); err != nil || c.env.Expect == nil {
+		return err
+	}
+	return c.env.Expect(total, c.rows)
+}
 
 // intOr returns an optional integer argument, or fallback if the call does not give it.
 func (c *call) intOr(arg int, fallback int64) int64 {
@@ -51,7 +65,7 @@ func perRow(f func(c *call) error) factory {
 	return func(sig *fn.Signature) Kernel {
 		c := &call{sig: sig}
 		return func(env *Env, args []*types.Vector, rows int, out *types.Vector) error {
-			c.env, c.args, c.out = env, args, out
+			c.env, c.args, c.rows, c.out = env, args, rows, out
 			out.Reset()
 			skipNulls := sig.Strict && hasNulls(args)
 			for c.row = 0; c.row < rows; c.row++ {
@@ -59,8 +73,8 @@ func perRow(f func(c *call) error) factory {
 				if !skipNulls || !anyNull(args, c.row) {
 					err = f(c)
 				}
-				if size := len(out.Data) - before; err == nil && (size > types.MaxValueBytes || len(out.Data) > types.MaxVectorBytes) {
-					err = c.fits(size)
+				if err == nil && len(out.Data) > headroom.Free {
+					err = c.fitsLarge(len(out.Data)-before, len(out.Data))
 				}
 				if err != nil {
 					if !errors.Is(err, errNull) {

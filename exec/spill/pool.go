@@ -34,6 +34,14 @@ func (p *Pool) Share() int {
 	return int(p.share)
 }
 
+// limit keeps a quarter of the pool from what can spill, so that large sorts do not fail what cannot.
+func (p *Pool) limit(optional bool) int64 {
+	if optional {
+		return min(p.capacity, max(p.share, p.capacity-p.capacity/4))
+	}
+	return p.capacity
+}
+
 // Used returns the bytes that are claimed.
 func (p *Pool) Used() int64 { return p.used.Load() }
 
@@ -76,12 +84,12 @@ func (c *Claim) Try(bytes int) bool {
 		c.large, c.Workspace.Grown = true, true
 		return false
 	}
-	return c.resize(int64(bytes))
+	return c.resize(int64(bytes), true)
 }
 
 // Require claims memory for what cannot spill, or fails the query.
 func (c *Claim) Require(bytes int, what string) error {
-	if c.resize(int64(bytes)) {
+	if c.resize(int64(bytes), false) {
 		return nil
 	}
 	return OutOfMemory(what)
@@ -91,20 +99,20 @@ func (c *Claim) Require(bytes int, what string) error {
 // Release than may be held unclaimed, in which case the caller must let go of its buffers.
 func (c *Claim) Release() (large bool) {
 	if large = c.large; large {
-		c.resize(0)
+		c.resize(0, false)
 		c.large = false
 	}
 	return large
 }
 
-func (c *Claim) resize(bytes int64) bool {
+func (c *Claim) resize(bytes int64, optional bool) bool {
 	if bytes <= freeBytes {
 		bytes = 0
 	} else {
 		c.large, c.Workspace.Grown = true, true
 	}
 	if pool, more := c.Workspace.Pool, bytes-c.bytes; pool != nil && more != 0 {
-		if pool.used.Add(more) > pool.capacity && more > 0 {
+		if pool.used.Add(more) > pool.limit(optional) && more > 0 {
 			pool.used.Add(-more)
 			return false
 		}

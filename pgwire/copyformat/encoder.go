@@ -78,7 +78,7 @@ func (e *Encoder) AppendRow(dst []byte, batch *types.Batch, row int) ([]byte, er
 			dst = e.protect(format(dst, column, row, e.zone), len(dst), e.forceQuote[i])
 		}
 		if len(dst) > limit {
-			return dst, resultRowTooLong()
+			return dst, ResultRowTooLong()
 		}
 	}
 	return append(dst, '\n'), nil
@@ -102,7 +102,7 @@ func AppendTuple(dst []byte, formatters []types.Formatter, batch *types.Batch, r
 		if column := batch.Columns[i]; !column.IsNull(row) {
 			start := len(dst)
 			if dst = format(dst, column, row, zone); len(dst) > limit {
-				return dst, resultRowTooLong()
+				return dst, ResultRowTooLong()
 			}
 			binary.BigEndian.PutUint32(dst[start-4:], uint32(len(dst)-start))
 		}
@@ -110,7 +110,8 @@ func AppendTuple(dst []byte, formatters []types.Formatter, batch *types.Batch, r
 	return dst, nil
 }
 
-func resultRowTooLong() error {
+// ResultRowTooLong is the error for a row past types.MaxRowBytes.
+func ResultRowTooLong() error {
 	return types.Errorf(types.ProgramLimitExceeded, "a row of the result is longer than %d bytes", types.MaxRowBytes)
 }
 

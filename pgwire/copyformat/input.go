@@ -3,7 +3,6 @@ package copyformat
 import (
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -18,6 +17,8 @@ type input struct {
 	// start is where the unconsumed data begins.
 	start int
 	ended bool
+	// reserve, unless nil, may refuse a larger buffer.
+	reserve func(bytes int) error
 }
 
 func (in *input) unread() []byte { return in.data[in.start:] }
@@ -31,7 +32,13 @@ func (in *input) fill() error {
 		in.data, in.start = in.data[:copy(in.data, in.unread())], 0
 	}
 	if len(in.data) == cap(in.data) {
-		in.data = slices.Grow(in.data, max(readBytes, min(len(in.data), types.MaxMessageBytes-len(in.data))))
+		more := max(readBytes, min(len(in.data), types.MaxMessageBytes-len(in.data)))
+		if in.reserve != nil {
+			if err := in.reserve(len(in.data) + more); err != nil {
+				return err
+			}
+		}
+		in.data = append(make([]byte, 0, len(in.data)+more), in.data...)
 	}
 	n, err := in.source.Read(in.data[len(in.data):cap(in.data)])
 	in.data = in.data[:len(in.data)+n]

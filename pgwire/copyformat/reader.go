@@ -57,6 +57,7 @@ func (t *target) dropPartialRow() {
 // Reader turns COPY data into batches.
 type Reader struct {
 	target  target
+	input   *input
 	decoder rowDecoder
 	// err ends the data, once the rows before it have been returned.
 	err error
@@ -67,6 +68,7 @@ type Reader struct {
 func NewReader(source io.Reader, table string, fields []types.Field, options Options, zone *time.Location) (*Reader, error) {
 	r := &Reader{target: target{table: table, fields: fields, zone: zone, batch: &types.Batch{}}}
 	in, parser := &input{source: source}, types.TextParser
+	r.input = in
 	if options.Binary() {
 		r.decoder, parser = &binaryDecoder{input: in}, types.BinaryParser
 	} else {
@@ -84,6 +86,9 @@ func NewReader(source io.Reader, table string, fields []types.Field, options Opt
 	}
 	return r, nil
 }
+
+// OnLongRow has reserve asked for the bytes of input that the reader is about to hold.
+func (r *Reader) OnLongRow(reserve func(bytes int) error) { r.input.reserve = reserve }
 
 // Next returns the next rows, borrowed until the next call, or nil at the end.
 // The rows before a bad one come first, so the caller's own checks see them and

@@ -44,6 +44,7 @@ func errInFailedTransaction() error {
 func (s *session) Status() pgwire.TxStatus { return s.block.status }
 
 func (s *session) Sync(ctx context.Context) error {
+	defer s.endExchange()
 	if s.block.status != pgwire.TxIdle {
 		s.transaction.releaseFirst()
 		return nil
@@ -52,6 +53,7 @@ func (s *session) Sync(ctx context.Context) error {
 }
 
 func (s *session) Fail() {
+	defer s.endExchange()
 	switch {
 	case s.block.status == pgwire.TxIdle:
 		s.rollback()

@@ -17,6 +17,7 @@ import (
 	"github.com/lookbackdb/lookback/exec/spill"
 	"github.com/lookbackdb/lookback/exec/timeline"
 	"github.com/lookbackdb/lookback/server/system"
+	"github.com/lookbackdb/lookback/sql/types/headroom"
 	"github.com/lookbackdb/lookback/storage"
 	"github.com/lookbackdb/lookback/storage/disk"
 )
@@ -44,6 +45,10 @@ type Options struct {
 
 // Engine is an open database. It implements pgwire.Backend.
 type Engine struct {
+	// Headroom is for sessions and their connections to share.
+	Headroom *headroom.Pool
+	plans    keptPlans
+
 	logger   *slog.Logger
 	store    *storage.Store
 	pool     *spill.Pool
@@ -84,6 +89,7 @@ func Open(options Options) (*Engine, error) {
 	}
 	e.pool.Volume = store.Volume()
 	e.lookups = timeline.NewCache(int(options.Memory - storageMemory - queryMemory))
+	e.Headroom, e.plans.limit = newHeadroom(int(options.Memory)), options.Memory/16
 	e.counters = map[catalog.ID]system.Counters{}
 	ctx, stop := context.WithCancel(context.Background())
 	e.open, e.stop = ctx, stop

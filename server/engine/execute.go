@@ -67,8 +67,11 @@ func (s *session) findPrepared(name string) (*prepared, error) {
 }
 
 // bindPrepared returns the statement that an EXECUTE names, and the values of its parameters.
-func (s *session) bindPrepared(node *ast.Execute, at moment) (*prepared, []*types.Vector, error) {
+func (s *session) bindPrepared(ctx context.Context, node *ast.Execute, at moment) (*prepared, []*types.Vector, error) {
 	target, err := s.findPrepared(node.Name)
+	if err == nil {
+		err = target.restore(ctx)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -78,11 +81,11 @@ func (s *session) bindPrepared(node *ast.Execute, at moment) (*prepared, []*type
 	}
 	exprs := make([]plan.Expr, len(node.Args))
 	for i, arg := range node.Args {
-		ctx := s.planningContext(nil, false)
+		planning := s.planningContext(nil, false)
 		if slices.Contains(target.utcParams, i) {
-			ctx.Zone = time.UTC
+			planning.Zone = time.UTC
 		}
-		binder := planner.NewRowBinder(ctx, nil, "")
+		binder := planner.NewRowBinder(planning, nil, "")
 		if exprs[i], err = binder.Value(planner.ExecuteClause, arg, &catalog.Column{Name: fmt.Sprint("$", i+1), Type: target.params[i]}); err != nil {
 			return nil, nil, err
 		}
@@ -96,7 +99,7 @@ func (s *session) bindPrepared(node *ast.Execute, at moment) (*prepared, []*type
 }
 
 func (s *session) executeNamed(ctx context.Context, node *ast.Execute, at moment) (pgwire.Result, error) {
-	target, params, err := s.bindPrepared(node, at)
+	target, params, err := s.bindPrepared(ctx, node, at)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +118,7 @@ func withoutPosition(err error) error {
 }
 
 func (s *session) explainPrepared(ctx context.Context, explain ast.Explain, node *ast.Execute, at moment) ([]string, error) {
-	target, params, err := s.bindPrepared(node, at)
+	target, params, err := s.bindPrepared(ctx, node, at)
 	if err != nil {
 		return nil, err
 	}

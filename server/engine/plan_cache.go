@@ -10,8 +10,9 @@ import (
 
 // A plan and its operators take memory in proportion to its text, plus a fixed part.
 const (
-	planCacheBytes   = 512 << 10
-	planCacheEntries = 64
+	planCacheBytes    = 512 << 10
+	planCacheEntries  = 64
+	longestCachedText = planCacheBytes / 2
 )
 
 // planCache keeps a session's plans by the shape of their text, since psql and psycopg2 never send parameters.

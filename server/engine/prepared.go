@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/lookbackdb/lookback/pgwire"
-	"github.com/lookbackdb/lookback/sql"
 	"github.com/lookbackdb/lookback/sql/ast"
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -17,10 +16,12 @@ type prepared struct {
 	utcParams []int
 	fields    []types.Field
 	planned   *planned // nil for a command
+	// large is nil unless the plan takes enough memory to be counted.
+	large *largePlan
 }
 
-func (s *session) Prepare(text string, params []types.Type) (pgwire.Statement, error) {
-	nodes, err := sql.Parse(text)
+func (s *session) Prepare(ctx context.Context, text string, params []types.Type) (pgwire.Statement, error) {
+	nodes, bytes, err := s.parse(ctx, text)
 	switch {
 	case err != nil:
 		return nil, err
@@ -31,7 +32,12 @@ func (s *session) Prepare(text string, params []types.Type) (pgwire.Statement, e
 	case s.block.status == pgwire.TxFailed && !endsTransaction(nodes[0]):
 		return nil, errInFailedTransaction()
 	}
-	return s.prepare(nodes[0], params)
+	statement, err := s.prepare(nodes[0], params)
+	if p, ok := statement.(*prepared); ok && p.planned != nil && bytes > largePlanBytes {
+		p.large = &largePlan{text: text, bytes: int64(bytes)}
+		s.exchange.plans = append(s.exchange.plans, p)
+	}
+	return statement, err
 }
 
 func (s *session) prepare(node ast.Statement, params []types.Type) (pgwire.Statement, error) {
@@ -72,8 +78,8 @@ func (p *prepared) UTCParams() []int      { return p.utcParams }
 func (p *prepared) Fields() []types.Field { return p.fields }
 
 func (p *prepared) Execute(ctx context.Context, params []*types.Vector) (pgwire.Result, error) {
-	if p.node == nil {
-		return nil, nil
+	if err := p.restore(ctx); err != nil || p.node == nil {
+		return nil, err
 	}
 	s := p.session
 	s.script.total = 1

@@ -134,7 +134,10 @@ func (w *rowWriter) add(ctx context.Context, batch *types.Batch) (*types.Batch, 
 
 // sift returns the rows to store, and leaves them in w.rows, all but their arrival numbers.
 func (w *rowWriter) sift(ctx context.Context, batch *types.Batch) (*types.Batch, error) {
-	err := w.validate(batch)
+	err := w.session.admitRows(ctx, batch)
+	if err == nil {
+		err = w.validate(batch)
+	}
 	if err == nil && batch.Len > 0 {
 		err = w.arrange(batch)
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/exec/eval"
 	"github.com/lookbackdb/lookback/exec/maintain"
-	"github.com/lookbackdb/lookback/exec/scalar"
 	"github.com/lookbackdb/lookback/exec/timeline"
 	"github.com/lookbackdb/lookback/planner"
 	"github.com/lookbackdb/lookback/planner/plan"
@@ -142,6 +141,6 @@ func replan(c *catalog.Catalog, views planner.Views, stored *catalog.Relation) (
 
 func planningContext(c *catalog.Catalog, zone *time.Location) *planner.Context {
 	return &planner.Context{Catalog: c, Zone: zone, Evaluate: func(e plan.Expr) (*types.Vector, error) {
-		return eval.Constant(e, &eval.Env{Env: scalar.Env{Zone: zone}})
+		return eval.Fold(e, zone)
 	}}
 }

@@ -21,23 +21,20 @@ type script struct {
 	total, started int
 }
 
-func (s *session) Script(text []byte) (pgwire.Script, error) {
+func (s *session) Script(ctx context.Context, text []byte) (pgwire.Script, error) {
 	c := &s.script
-	if cap(c.fingerprint.Key) > planCacheBytes {
-		c.fingerprint = sql.Fingerprint{}
-	}
 	c.text, c.nodes, c.cached, c.total, c.started = text, nil, nil, 1, 0
 	// A lexical error is left to the parser, which may have an earlier one to report.
-	if c.fingerprint.Scan(text) == nil && c.fingerprint.Statements == 1 {
+	if len(text) <= longestCachedText && c.fingerprint.Scan(text) == nil && c.fingerprint.Statements == 1 {
 		if c.cached = s.plans.find(&c.fingerprint); c.cached != nil {
 			return c, nil
 		}
 	}
-	return c, c.parse()
+	return c, c.parse(ctx)
 }
 
-func (c *script) parse() (err error) {
-	c.nodes, err = sql.Parse(string(c.text))
+func (c *script) parse(ctx context.Context) (err error) {
+	c.nodes, _, err = c.session.parse(ctx, string(c.text))
 	c.total, c.cached = len(c.nodes), nil
 	return err
 }
@@ -62,11 +59,11 @@ func (c *script) runCurrent(ctx context.Context) (pgwire.Result, error) {
 		if c.cached.fits(s) && c.cached.bind(&c.fingerprint, s.Zone()) == nil {
 			return c.cached.execute(ctx, s, at, c.cached.params)
 		}
-		if err := c.parse(); err != nil {
+		if err := c.parse(ctx); err != nil {
 			return nil, err
 		}
 	}
-	keep := c.total == 1 && len(c.text) <= planCacheBytes/2
+	keep := c.total == 1 && len(c.text) <= longestCachedText
 	p, err := s.plan(c.nodes[c.started-1], nil, keep)
 	if c.nodes[c.started-1] = nil; err == nil {
 		err = checkParamCount(p.Params, 0)

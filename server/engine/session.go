@@ -28,9 +28,10 @@ type session struct {
 	ownCatalog *catalog.Catalog
 	catalogOf  *schema
 
-	cursors cursors
-	script  script
-	plans   planCache
+	exchange exchange
+	cursors  cursors
+	script   script
+	plans    planCache
 	// writers holds what was compiled under writersSchema.
 	writers       map[catalog.ID]*rowWriter
 	writersSchema *schema
@@ -70,6 +71,7 @@ func (s *session) Database() string     { return s.database }
 func (s *session) ProcessID() int32     { return s.client.ProcessID() }
 
 func (s *session) Close() {
+	s.endExchange()
 	s.rollback()
 	err := s.dropTemporary(context.Background())
 	if err == nil {
@@ -117,6 +119,7 @@ func (s *session) startStatement(ctx context.Context) (moment, error) {
 func (s *session) execution(ctx context.Context, at moment, params []*types.Vector, reads bool) (exec.Execution, error) {
 	execution := exec.Execution{
 		Params: params, Now: at.now, Zone: s.Zone(), Session: s, System: s, Cache: s.engine.lookups, Pool: s.engine.pool, SpillDir: s.engine.spillDir,
+		Headroom: s.client.Headroom(),
 	}
 	var err error
 	if reads {

@@ -11,6 +11,7 @@ import (
 	"github.com/lookbackdb/lookback/pgwire"
 	"github.com/lookbackdb/lookback/server/connector"
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/sql/types/headroom"
 	"github.com/lookbackdb/lookback/storage"
 )
 
@@ -41,6 +42,7 @@ var errReassigned = errors.New("the connector's definition has changed")
 type noClient struct{ pgwire.Client }
 
 func (noClient) ProcessID() int32             { return 0 }
+func (noClient) Headroom() *headroom.Account  { return nil }
 func (noClient) Notice(string, *types.Error)  {}
 func (noClient) ReportSetting(string, string) {}
 

@@ -13,6 +13,8 @@ const (
 	MaxValueBytes = 16 << 20
 	// MaxVectorBytes bounds the variable-length data of one vector, whose offsets have 32 bits.
 	MaxVectorBytes = 256 << 20
+	// MaxStoredRowBytes bounds the values of a row that is written, since a merge holds one from each of its runs.
+	MaxStoredRowBytes = MaxMessageBytes
 	// MaxKeyBytes bounds an encoded key, since each page's first key stays in memory.
 	MaxKeyBytes = 4096
 	// MaxColumns bounds the columns of a relation or a result, as PostgreSQL does.
@@ -107,6 +109,8 @@ const (
 	// MaxPreparedStatements and MaxPortals bound what a client that never closes them can pile up.
 	MaxPreparedStatements = 10_000
 	MaxPortals            = 1000
+	// MaxPreparedBytes bounds the text of the named ones together, from which their plans can be made again.
+	MaxPreparedBytes = 2 * MaxMessageBytes
 )
 
 // MaxRejectedBytes is how much of a bad record lookback.rejected keeps, so that one refused for its size still fits there.
