@@ -166,15 +166,16 @@ func (s *intervalSum) readTokens(src []byte) error {
 
 func (s *intervalSum) readClock(token timeToken) error {
 	hours, micros, err := readClock(strings.TrimLeft(token.text, "+-"))
+	// The sign comes first, since the least interval has no opposite.
+	if token.text[0] == '-' {
+		hours, micros = -hours, -micros
+	}
 	var c Checker
 	if micros = c.Add(c.Mul(hours, calendar.Hour), micros); c.Overflowed {
 		err = errFieldRange
 	}
 	if err != nil && token.kind == signedToken {
 		return errTimeSyntax
-	}
-	if token.text[0] == '-' {
-		micros = -micros
 	}
 	s.add(Microsecond, micros, 0)
 	return cmp.Or(err, s.claim(1<<Hour|1<<Minute|1<<Second|subSecondUnits))
