@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +17,8 @@ import (
 	"github.com/lookbackdb/lookback/pgwire/copyformat"
 	"github.com/lookbackdb/lookback/server/files/output"
 	"github.com/lookbackdb/lookback/server/files/record"
+	"github.com/lookbackdb/lookback/sql"
+	"github.com/lookbackdb/lookback/sql/ast"
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
@@ -36,6 +39,9 @@ type Export struct {
 func (e Export) Run(ctx context.Context, config *pgconn.Config) (rows int64, err error) {
 	if err := e.settleFormat(); err != nil {
 		return 0, err
+	}
+	if isSubscription(e.Query) {
+		return 0, errors.New("a subscription never ends, so it cannot be exported: use 'SELECT * FROM ...' for the rows there are now, or a sink for their changes")
 	}
 	conn, err := connect(ctx, config, func(notice *pgconn.Notice) { e.Note(notice.Message) })
 	if err != nil {
@@ -66,6 +72,15 @@ func (e Export) Run(ctx context.Context, config *pgconn.Config) (rows int64, err
 		return 0, err
 	}
 	return rows, destination.Commit()
+}
+
+// isSubscription leaves a query that does not parse for the server to explain.
+func isSubscription(query string) bool {
+	statements, _ := sql.Parse(query)
+	return slices.ContainsFunc(statements, func(statement ast.Statement) bool {
+		_, subscribes := statement.(*ast.Subscribe)
+		return subscribes
+	})
 }
 
 func (e *Export) settleFormat() error {

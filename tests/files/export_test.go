@@ -58,6 +58,8 @@ func TestFailedExportKeepsTheOldFile(t *testing.T) {
 		return len(entries)
 	}
 	c.fail("cast it to text", "export", "SELECT 'pg_class'::regclass", "out.csv")
+	c.exec("CREATE STREAM s (k text KEY, ts timestamptz EVENT TIME)")
+	c.fail("a subscription never ends", "export", "/* all */ subscribe s;", "out.csv")
 	c.fail("division by zero", "export", "SELECT 1 / (200000 - i) FROM generate_series(1, 200000) i", "out.csv")
 	endless := c.command("export", "SELECT generate_series(1, 100000000000)", "out.csv")
 	harness.Check(t, endless.Start())
