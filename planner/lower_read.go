@@ -28,7 +28,7 @@ func Lower(ctx *Context, views Views, root plan.Node) (plan.Node, error) {
 		}
 		return node
 	})
-	return replaceNodes(joinViews(root), func(node plan.Node) plan.Node {
+	return replaceNodes(joinViews(ctx, root), func(node plan.Node) plan.Node {
 		if filter, ok := node.(*plan.Filter); ok {
 			return narrowRead(filter)
 		}

@@ -20,6 +20,8 @@ type viewChain struct {
 	nullUnless substitution
 	// reads lists the columns that choose the keys and times.
 	reads []*plan.Column
+	// guarded leaves the expressions of views to projections, which conditions can go before. split says that any had some.
+	guarded, split bool
 }
 
 // add takes in a node, if it has at most one row that meets the equalities, which the caller must still test.
@@ -30,6 +32,12 @@ func (c *viewChain) add(node plan.Node, known []equality, wanted plan.Expr) (fou
 	}
 	switch n := node.(type) {
 	case *plan.ReadView:
+		if c.guarded {
+			if split := splitRead(n); split != nil {
+				c.split = true
+				return c.add(split, known, wanted)
+			}
+		}
 		return c.addView(n, known, wanted)
 	case *plan.Filter:
 		conditions := splitConditions(n.Conditions)

@@ -10,14 +10,18 @@ import (
 
 // joinViews turns each join in which one side gives at most one row, by reading views at their whole
 // keys, into ViewJoins. It works from the top, so that a feature set is taken whole.
-func joinViews(root plan.Node) plan.Node {
+func joinViews(ctx *Context, root plan.Node) plan.Node {
 	done, changed := map[plan.Node]plan.Node{}, false
 	replace := func(slot *plan.Node) {
 		if done[*slot] == nil {
 			done[*slot] = *slot
-			if n, ok := (*slot).(*plan.Join); ok {
-				if chain := asViewJoins(n); chain != nil {
-					done[n], changed = chain, true
+			node, where := *slot, []plan.Expr(nil)
+			if filter, ok := node.(*plan.Filter); ok {
+				node, where = filter.Input, filter.Conditions
+			}
+			if n, ok := node.(*plan.Join); ok {
+				if chain := asViewJoins(ctx, n, where); chain != nil {
+					done[*slot], changed = chain, true
 				}
 			}
 		}
@@ -38,8 +42,8 @@ func joinViews(root plan.Node) plan.Node {
 	return replaceNodes(replaceNodes(pruneColumns(root), mergeProjections), markSorted)
 }
 
-// asViewJoins returns nil if the join is better left as it is, or cannot be turned.
-func asViewJoins(original *plan.Join) plan.Node {
+// asViewJoins returns the rows of a join that pass some conditions, or nil if the join is better left as it is, or cannot be turned.
+func asViewJoins(ctx *Context, original *plan.Join, where []plan.Expr) plan.Node {
 	n := original
 	if n.Kind == plan.RightJoin || isPlainInner(n) && !n.Lateral && startsFromTimeline(n.Left) {
 		n = swapSides(n)
@@ -48,7 +52,7 @@ func asViewJoins(original *plan.Join) plan.Node {
 	if n.Kind == plan.FullJoin || n.Nearest != nil || !n.Lateral && startsFromTimeline(n.Left) {
 		return nil
 	}
-	c := &viewChain{node: n.Left, renamed: substitution{}, keyOf: substitution{}, nullUnless: substitution{}}
+	c := &viewChain{node: n.Left, renamed: substitution{}, keyOf: substitution{}, nullUnless: substitution{}, guarded: mayGuardViews(n, where)}
 	found, ok := c.addMatch(n, nil, boolConst(true))
 	if !ok || !newColumnSet(n.Left.Output()...).hasAny(c.reads) {
 		return nil
@@ -62,7 +66,11 @@ func asViewJoins(original *plan.Join) plan.Node {
 		c.node = filtered(c.node, []plan.Expr{found})
 	}
 	columns := original.Output()
-	return &plan.Project{Input: c.node, Columns: columns, Exprs: c.renamed.applyToAll(columnExprs(columns))}
+	joined := filtered(&plan.Project{Input: c.node, Columns: columns, Exprs: c.renamed.applyToAll(columnExprs(columns))}, where)
+	if c.split {
+		return pushFilters(ctx, joined)
+	}
+	return joined
 }
 
 // swapSides returns the mirror image of an inner or right join.
