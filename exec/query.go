@@ -78,6 +78,8 @@ type Query struct {
 	running bool
 	opened  bool
 	ended   bool
+	// midway stays set if a panic has left the operators in no known state.
+	midway bool
 }
 
 // NewQuery prepares a plan in which every Scan has been lowered.
@@ -124,7 +126,7 @@ func (q *Query) Next(ctx context.Context) (batch *types.Batch, err error) {
 	if !q.running || q.ended {
 		return nil, nil
 	}
-	q.workspace.Context, q.env.Context = ctx, ctx
+	q.workspace.Context, q.env.Context, q.midway = ctx, ctx, true
 	if err = q.interrupted(); err == nil && !q.opened {
 		q.opened = true
 		err = q.root.Open()
@@ -132,6 +134,7 @@ func (q *Query) Next(ctx context.Context) (batch *types.Batch, err error) {
 	if err == nil {
 		batch, err = q.root.Next()
 	}
+	q.midway = false
 	if q.ended = batch == nil || err != nil; q.ended {
 		return nil, err
 	}
@@ -155,9 +158,9 @@ func (q *Query) Close() {
 	q.largest.Release()
 	q.env.Headroom.Release()
 	q.lasting, q.heldBytes = q.lasting[:0], 0
-	if q.workspace.Grown || q.env.Grown {
+	if q.workspace.Grown || q.env.Grown || q.midway {
 		q.root, q.shared, q.lasting, q.rounds, q.passed = nil, nil, nil, nil, nil
-		q.workspace.Grown = false
+		q.workspace.Grown, q.midway = false, false
 		q.env.Forget()
 	}
 	q.Execution, q.env.Params, q.workspace.Context, q.env.Context = Execution{}, nil, nil, nil

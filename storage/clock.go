@@ -52,6 +52,12 @@ func (c *clock) startCommit() int64 {
 	return c.syncing
 }
 
+func (c *clock) inCommit() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.syncing != 0
+}
+
 // endCommit makes a snapshot current and moves the clock up to floor.
 func (c *clock) endCommit(s *Snapshot, floor int64) {
 	c.mu.Lock()

@@ -119,9 +119,10 @@ func (s *Store) commit(request *commitRequest) error {
 }
 
 // commitGroup gives a group one commit number, since its members become visible together.
-func (s *Store) commitGroup(group []*commitRequest) error {
+func (s *Store) commitGroup(group []*commitRequest) (err error) {
 	s.logging.Lock()
 	defer s.logging.Unlock()
+	defer s.survivePanic(group, &err)
 	q := &s.queue
 	header := recordHeader{commit: s.clock.startCommit(), counter: s.counter.Load()}
 	header.floor = header.commit
@@ -136,7 +137,7 @@ func (s *Store) commitGroup(group []*commitRequest) error {
 	}
 	q.header = header.append(q.header[:0])
 	q.parts[0] = q.header
-	err := s.log.Append(q.parts...)
+	err = s.log.Append(q.parts...)
 	if clear(q.parts); err != nil && s.volume.Stopped() != nil && s.inDoubt == nil {
 		for _, request := range group {
 			s.inDoubt = append(s.inDoubt, request.runs)

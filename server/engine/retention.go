@@ -37,7 +37,8 @@ func (e *Engine) expireUntilDone(ctx context.Context) {
 }
 
 // expire raises the floors that are due a step or, if thorough, every one that can rise.
-func (e *Engine) expire(ctx context.Context, thorough bool) error {
+func (e *Engine) expire(ctx context.Context, thorough bool) (err error) {
+	defer func() { notePanic(e.logger, "retention panicked", recover(), &err) }()
 	e.expiring.Lock()
 	defer e.expiring.Unlock()
 	for _, relation := range schemaOf(e.store.Latest()).catalog.Relations() {

@@ -246,11 +246,14 @@ func (sub *subscription) cutOff() {
 func (sub *subscription) end(cause error) {
 	sub.mu.Lock()
 	defer sub.mu.Unlock()
+	e := sub.session.engine
+	defer e.rewrites.unsubscribe(sub.follower.id)
+	// Stopping runs the rest of the feed's move, perhaps on a timer's goroutine.
+	defer func() { notePanic(e.logger, "subscription panicked", recover(), &sub.err) }()
 	if sub.err == nil {
 		sub.err = cause
 	}
 	sub.stop()
-	sub.session.engine.rewrites.unsubscribe(sub.follower.id)
 }
 
 func (sub *subscription) AppendTag(dst []byte, sent int64) []byte {

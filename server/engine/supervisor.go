@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"runtime/debug"
 	"sync"
@@ -126,8 +127,8 @@ func (e *Engine) runWithRetries(ctx context.Context, w *worker, a *assignment) {
 
 // run always returns an error.
 func (t *Task) run(ctx context.Context) (err error) {
-	defer t.session.transaction.rollback()
 	defer t.Recover(&err)
+	defer t.session.transaction.rollback()
 	driver, err := t.engine.driverOf(t.Connector.Kind, t.Connector.Connector.System)
 	if err != nil {
 		return connector.Permanent(err)
@@ -142,9 +143,12 @@ func (t *Task) run(ctx context.Context) (err error) {
 }
 
 // Recover, deferred, turns a panic into an error. A driver does so in each goroutine that it starts.
-func (t *Task) Recover(err *error) {
-	if cause := recover(); cause != nil {
-		t.Logger.Error("connector panicked", "cause", cause, "stack", string(debug.Stack()))
+func (t *Task) Recover(err *error) { notePanic(t.Logger, "connector panicked", recover(), err) }
+
+// notePanic logs what recover returned, unless that is nil, and makes an error of it.
+func notePanic(logger *slog.Logger, message string, cause any, err *error) {
+	if cause != nil {
+		logger.Error(message, "cause", cause, "stack", string(debug.Stack()))
 		*err = fmt.Errorf("internal error: %v", cause)
 	}
 }

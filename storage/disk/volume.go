@@ -52,7 +52,7 @@ func (v *Volume) Change(doing, path string, change func() error) error {
 	}
 	err := v.run(path, change)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Op == string(Sync) {
-		return v.stop(doing, err)
+		return v.Stop(doing, err)
 	}
 	return Failure(doing, err)
 }
@@ -63,7 +63,7 @@ func (v *Volume) Append(doing, path string, change func() error) error {
 		return err
 	}
 	if err := v.run(path, change); err != nil {
-		return v.stop(doing, err)
+		return v.Stop(doing, err)
 	}
 	return nil
 }
@@ -88,8 +88,8 @@ func (v *Volume) inject(op Op, path string) error {
 	return nil
 }
 
-// stop never gives the code of a full disk, which tells a client that nothing was committed.
-func (v *Volume) stop(doing string, cause error) error {
+// Stop refuses all later changes. It never gives the code of a full disk, which tells a client that nothing was committed.
+func (v *Volume) Stop(doing string, cause error) error {
 	v.stopped.CompareAndSwap(nil, types.Errorf(types.IOError, "writes are stopped: could not %s: %v", doing, cause).
 		WithDetail("A commit that was under way may or may not be there after a restart. All earlier ones will be.").
 		WithHint("Check the disk, then restart the server."))
