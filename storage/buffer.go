@@ -153,7 +153,7 @@ func (b *buffer) sortFrom(column int, items, scratch []radix.Item) {
 func (b *buffer) columnCount() int { return len(b.columns) }
 
 func (b *buffer) fill(p *Page) (more bool, err error) {
-	rows := b.order[b.nextRow:min(b.nextRow+pageRows, len(b.order))]
+	rows := b.order[b.nextRow:min(b.nextRow+rowsPerPage(b.columnCount()), len(b.order))]
 	rows = rows[:b.fitting(rows)]
 	end := b.nextRow + len(rows)
 	numbers := b.positions[:0]

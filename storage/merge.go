@@ -16,15 +16,17 @@ import (
 type mergePolicy struct{ fewest, ratio int }
 
 var (
-	residentPolicy = mergePolicy{fewest: 4, ratio: 3}
-	storedPolicy   = mergePolicy{fewest: 4, ratio: 3}
+	residentPolicy = mergePolicy{fewest: narrowestMerge, ratio: 3}
+	storedPolicy   = mergePolicy{fewest: narrowestMerge, ratio: 3}
 	// loadPolicy applies before commit, when nobody is reading and one wide merge beats several narrow ones.
 	loadPolicy = mergePolicy{fewest: widestMerge, ratio: widestMerge / 2}
 )
 
 const (
-	// widestMerge bounds a merge's memory, which is a page of each run.
+	narrowestMerge = 4
+	// widestMerge and mergeBytes bound a merge's memory, which is a page of each run.
 	widestMerge = 128
+	mergeBytes  = 64 << 20
 	// foldTombstones is how many tombstones are worth rewriting a timeline for: each costs every read of its key a search.
 	foldTombstones = 256
 	// foldRest is how many times as long as a fold took must pass before the next.
@@ -32,14 +34,20 @@ const (
 )
 
 func (p mergePolicy) pick(runs []*run, eligible func(*run) bool) []*run {
-	if len(runs) < p.fewest {
+	if len(runs) < narrowestMerge {
+		return nil
+	}
+	// Runs of large pages are merged sooner and a few at a time, since a scan too holds a page of each.
+	largest := slices.MaxFunc(runs, func(a, b *run) int { return a.largestPage - b.largestPage }).largestPage
+	widest := max(narrowestMerge, min(widestMerge, mergeBytes/(largest+1)))
+	if p.fewest, p.ratio = min(p.fewest, widest), min(p.ratio, max(narrowestMerge-1, widest/2)); len(runs) < p.fewest {
 		return nil
 	}
 	runs = choose(runs, eligible)
 	slices.SortFunc(runs, func(a, b *run) int { return cmp.Compare(a.rows(), b.rows()) })
 	var picked []*run
 	var total int64
-	for i, r := range runs[:min(len(runs), widestMerge)] {
+	for i, r := range runs[:min(len(runs), widest)] {
 		if total += r.rows(); i+1 >= p.fewest && total >= int64(p.ratio)*r.rows() {
 			picked = runs[:i+1]
 		}

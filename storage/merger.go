@@ -216,7 +216,7 @@ func (m *merger) columnCount() int { return systemColumns + len(m.wanted) }
 
 func (m *merger) fill(p *Page) (more bool, err error) {
 	m.picked, m.size = 0, 0
-	for len(m.heap) > 0 && m.picked < pageRows && m.size < pageBytes {
+	for most := rowsPerPage(m.columnCount()); len(m.heap) > 0 && m.picked < most && m.size < pageBytes; {
 		c := m.heap[0]
 		end, removal := c.row+1, int64(0)
 		switch t := &m.tombstone; {
@@ -230,7 +230,7 @@ func (m *merger) fill(p *Page) (more bool, err error) {
 				m.take(p, c, end, removal)
 			}
 		default:
-			end = m.take(p, c, min(m.turn(), c.row+pageRows-m.picked), 0)
+			end = m.take(p, c, min(m.turn(), c.row+most-m.picked), 0)
 		}
 		if err := m.advance(end); err != nil {
 			return false, err

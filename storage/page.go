@@ -17,6 +17,12 @@ const (
 	pageBytes = 256 << 10
 )
 
+// rowsPerPage is fewer than pageRows where there are hundreds of columns, so that a page stays a small part of the memory.
+func rowsPerPage(columns int) int {
+	const mostCells = 256 << 10
+	return min(pageRows, mostCells/columns)
+}
+
 // Uncommitted stands for the commit of a transaction that has none yet. It is
 // later than every real one, so reading as known at Uncommitted hides nothing.
 const Uncommitted = math.MaxInt64

@@ -37,6 +37,8 @@ type run struct {
 	damaged atomic.Bool
 	// residentBytes is the memory that a resident run holds.
 	residentBytes int
+	// largestPage is the memory of the largest page, if the run is stored and was written since the store opened.
+	largestPage int
 	// newestKept, in a private run, is the latest commit that any row brought with it.
 	newestKept int64
 

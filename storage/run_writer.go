@@ -83,6 +83,7 @@ func (w *runWriter) addPage(p *Page, future int64) error {
 		r.residentBytes += p.size()
 		return nil
 	}
+	r.largestPage = max(r.largestPage, p.size())
 	w.encoder.page = w.encoder.appendPage(w.encoder.page[:0], p)
 	return w.blobs.Put(pageName(number), w.encoder.page)
 }
@@ -133,7 +134,8 @@ func (w *runWriter) finishTiles() error {
 }
 
 // addTiles builds the tiles that a run lacks.
-func (r *run) addTiles(ctx context.Context, spec *Spec, done *atomic.Int64) error {
+func (r *run) addTiles(ctx context.Context, spec *Spec, done *atomic.Int64) (err error) {
+	defer recoverInto(&err)
 	missing := r.missingTiles(spec.TileSets)
 	if len(missing) == 0 {
 		return nil
