@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/exec/spill"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
@@ -44,6 +45,8 @@ type Options struct {
 	Delay time.Duration
 	// Memory bounds the bytes that the feed keeps between moves.
 	Memory int64
+	// Pool bounds the states of aggregates during a move.
+	Pool *spill.Pool
 }
 
 // Feed is used by one goroutine at a time, and not again after an error.

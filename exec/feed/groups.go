@@ -6,7 +6,7 @@ import "context"
 type groupDiffer struct{ *pairs }
 
 func (f *Feed) newGroupDiffer(options Options) (*groupDiffer, error) {
-	p, err := f.newPairs(options.Memory)
+	p, err := f.newPairs(options)
 	return &groupDiffer{p}, err
 }
 

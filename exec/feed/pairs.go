@@ -27,7 +27,7 @@ type pairs struct {
 
 // side is one end of a move.
 type side struct {
-	*timeline.Reader
+	*timeline.StandingReader
 	// rows has an entry for each pair: its row among those appended, or absent.
 	rows  []int32
 	batch *types.Batch
@@ -35,7 +35,7 @@ type side struct {
 
 const absent = -1
 
-func (f *Feed) newPairs(memory int64) (*pairs, error) {
+func (f *Feed) newPairs(options Options) (*pairs, error) {
 	whole := f.subject.Plan.Aggregation
 	outputs := slices.Clone(whole.Finish.Outputs[:f.Shown])
 	keyBy := func(column *plan.Column, hidden string) {
@@ -54,7 +54,7 @@ func (f *Feed) newPairs(memory int64) (*pairs, error) {
 		keyBy(whole.Start, "_window_start")
 		keyBy(whole.End, "")
 	}
-	p := &pairs{view: whole.Yielding(outputs), schedule: newSchedule(memory), key: f.Key, out: &f.out}
+	p := &pairs{view: whole.Yielding(outputs), schedule: newSchedule(options.Memory), key: f.Key, out: &f.out}
 	var filters bool
 	if p.ticks, filters = usesTime(p.view); filters {
 		return nil, types.Unsupported("following a view whose HAVING, or whose condition on its fixed windows, depends on now()").
@@ -62,8 +62,8 @@ func (f *Feed) newPairs(memory int64) (*pairs, error) {
 			WithHint("Follow a view without that condition, and apply it downstream.")
 	}
 	var before, after error
-	p.before.Reader, before = timeline.NewReader(p.view, nil)
-	p.after.Reader, after = timeline.NewReader(p.view, nil)
+	p.before.StandingReader, before = timeline.NewStandingReader(p.view, options.Pool)
+	p.after.StandingReader, after = timeline.NewStandingReader(p.view, options.Pool)
 	return p, errors.Join(before, after)
 }
 

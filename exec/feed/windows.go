@@ -20,7 +20,7 @@ type windowDiffer struct {
 }
 
 func (f *Feed) newWindowDiffer(c *catalog.Catalog, options Options) (*windowDiffer, error) {
-	p, err := f.newPairs(options.Memory)
+	p, err := f.newPairs(options)
 	if err != nil {
 		return nil, err
 	}

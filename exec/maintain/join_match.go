@@ -56,13 +56,6 @@ func (s *side) keep(rows *storage.Rows, lo, hi int) (int32, error) {
 // pair is a left row and a right row that may join, by their places in the sides.
 type pair struct{ left, right int32 }
 
-const (
-	// mostMatches bounds the right rows that one left row joins. A joined row's arrival is made of its place among them.
-	mostMatches = 1 << 16
-	// mostPairs bounds the memory for one slab of left rows.
-	mostPairs = 1 << 23
-)
-
 // match fills j.right and j.pairs for the left rows in hand, in the order of the left rows and then the right.
 func (j *join) match(ctx context.Context, key []byte) (err error) {
 	j.right.reset()
@@ -179,7 +172,7 @@ func (j *join) matchWithin(ctx context.Context, key []byte) error {
 			for row := lo; row < hi; row++ {
 				j.pairs = append(j.pairs, pair{int32(left), int32(len(j.right.times) - (hi - row))})
 			}
-			if len(j.pairs) > mostPairs {
+			if len(j.pairs) > types.MaxJoinPairs {
 				return errTooManyMatches()
 			}
 		}
@@ -188,6 +181,6 @@ func (j *join) matchWithin(ctx context.Context, key []byte) error {
 }
 
 func errTooManyMatches() error {
-	return types.Errorf(types.ProgramLimitExceeded, "too many rows join: the limit is %d for one row, and %d for the rows of one key and time", mostMatches, mostPairs).
+	return types.Errorf(types.ProgramLimitExceeded, "too many rows join: the limit is %d for one row, and %d for the rows of one key and time", types.MaxJoinMatches, types.MaxJoinPairs).
 		WithHint("Narrow the time bound, or join an aggregate: JOIN v AS OF TIMESTAMP e.ts.")
 }

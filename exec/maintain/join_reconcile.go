@@ -18,7 +18,7 @@ type join struct {
 	out *Writer
 	// floor is the time of the earliest left row that can be part of a joined row which is kept.
 	floor, rightFloor int64
-	view              *timeline.Reader
+	view              *timeline.StandingReader
 	// conditions and values read a batch of the left's columns and then the right's.
 	conditions, values *timeline.Pipeline
 
@@ -59,7 +59,7 @@ func (o *Operators) newJoin(stage Stage) (j *join, err error) {
 		j.values, err = timeline.NewPipeline(columns, plan.Pipeline{Outputs: kept.Values})
 	}
 	if err == nil && kept.View != nil {
-		j.view, err = timeline.NewReader(kept.View, nil)
+		j.view, err = timeline.NewStandingReader(kept.View, o.pool)
 	}
 	if err == nil {
 		j.out, err = o.Writer(stage.Timeline)
@@ -89,7 +89,7 @@ func (j *join) close() {
 func (j *join) reconcile(ctx context.Context, key []byte, from, to int64) error {
 	slabRows := types.BatchRows
 	if j.View == nil && !j.Nearest {
-		slabRows = mostPairs / mostMatches
+		slabRows = types.MaxJoinPairs / types.MaxJoinMatches
 	}
 	if err := j.noteRewrite(ctx, key, from, to); err != nil {
 		return err
@@ -243,9 +243,9 @@ func (j *join) makeWanted(key []byte) error {
 		arrival := j.left.arrivals[p.left]
 		if j.View == nil && !j.Nearest {
 			// The factor is odd, so the numbers stay distinct even if a chain of joins makes them wrap.
-			arrival = arrival*(mostMatches+1) + place
+			arrival = arrival*(types.MaxJoinMatches+1) + place
 		}
-		if place >= mostMatches {
+		if place >= types.MaxJoinMatches {
 			return errTooManyMatches()
 		}
 		leftTimes.AppendInt(j.left.times[p.left])

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/exec/spill"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
 )
@@ -13,13 +14,14 @@ import (
 type Operators struct {
 	Graph   *Graph
 	Txn     *storage.Txn
+	pool    *spill.Pool
 	writers map[catalog.ID]*Writer
 	joins   map[catalog.ID]*join
 }
 
-// NewOperators compiles nothing until it is needed.
-func NewOperators(graph *Graph, txn *storage.Txn) *Operators {
-	return &Operators{Graph: graph, Txn: txn, writers: map[catalog.ID]*Writer{}, joins: map[catalog.ID]*join{}}
+// NewOperators compiles nothing until it is needed. The pool bounds the states of the views that joins read.
+func NewOperators(graph *Graph, txn *storage.Txn, pool *spill.Pool) *Operators {
+	return &Operators{Graph: graph, Txn: txn, pool: pool, writers: map[catalog.ID]*Writer{}, joins: map[catalog.ID]*join{}}
 }
 
 // Writer sends rows to a timeline and on to all that are fed from it. Joins catch up afterwards.

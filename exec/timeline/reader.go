@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lookbackdb/lookback/exec/agg"
+	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
@@ -38,6 +39,8 @@ type Reader struct {
 	groups                         []*types.Vector
 	start, end, now, time, arrival *types.Vector
 	appended                       int64
+	// growing has the results whose values can be long.
+	growing []*types.Vector
 }
 
 // result is one call's view of a state.
@@ -71,6 +74,9 @@ func NewReader(view *plan.Aggregation, watch Watch) (*Reader, error) {
 			return nil, err
 		}
 		r.results = append(r.results, result{state, f.Finish, vectorOf(call.Result), call.Fn.Decays})
+		if out := r.results[len(r.results)-1].out; out != nil && out.Type.Layout() == types.LayoutBytes {
+			r.growing = append(r.growing, out)
+		}
 	}
 	for _, group := range view.Groups {
 		if r.groups = append(r.groups, nil); types.KeyIsExact(group.T) {
@@ -101,7 +107,7 @@ func (r *Reader) stateOf(call *plan.WindowedCall, f *agg.Func) (*windowState, er
 	}
 	a, err := newAccumulator(r.view.Source, call, f)
 	s := &windowState{
-		accumulator: a, name: name, window: w, tiles: tileSet(r.view.Source, call, f), watcher: &r.watcher,
+		accumulator: a, newState: f.NewState, name: name, window: w, tiles: tileSet(r.view.Source, call, f), watcher: &r.watcher,
 		countsRows: agg.CountsRows(f) && len(call.Filter) == 0,
 	}
 	if carry := r.view.Carry; carry != nil && slices.Contains(carry.Calls, call) {
@@ -229,7 +235,7 @@ func (r *Reader) appendWithin(now, earliest, latest int64) (bool, error) {
 		}
 	}
 	r.completeRow(now)
-	return true, nil
+	return true, r.watchRows()
 }
 
 // completeRow adds what a row has besides its results.
@@ -302,8 +308,9 @@ func (r *Reader) Len() int { return r.rows.Len }
 
 // Full reports whether the rows appended make a batch.
 func (r *Reader) Full() bool {
-	const sizeEvery, batchBytes = 16, 4 << 20
-	return r.rows.Len >= types.BatchRows || r.rows.Len%sizeEvery == 1 && r.rows.Len > 1 && r.rows.Size() > batchBytes
+	const sizeEvery = 16
+	return r.rows.Len >= types.BatchRows || r.resultBytes() > vec.BatchBytes ||
+		r.rows.Len%sizeEvery == 1 && r.rows.Len > 1 && r.rows.Size() > vec.BatchBytes
 }
 
 // Finish applies HAVING and computes the view's columns. Unless every row passed it

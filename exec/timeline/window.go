@@ -47,9 +47,10 @@ func (b *boundary) move(pieces []*storage.Piece, time int64) error {
 // on the same key it slides, if that is less work than starting again from tiles.
 type windowState struct {
 	accumulator
-	name   storage.TileName
-	window *window
-	tiles  *storage.TileSet
+	newState func() agg.State
+	name     storage.TileName
+	window   *window
+	tiles    *storage.TileSet
 	// remover is nil if the state cannot let rows go.
 	remover agg.Remover
 	// countsRows says that the state is just the number of rows.

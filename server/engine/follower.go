@@ -34,7 +34,7 @@ const fastestPoll, slowestPoll = 5 * time.Millisecond, 100 * time.Millisecond
 func (e *Engine) readFeedOptions(o *connector.Options) feed.Options {
 	// A feed's share is that of one of many queries.
 	const share = 8
-	options := feed.Options{Snapshot: o.Bool("snapshot", false), Delay: o.Duration("delay", 0), Memory: e.connectors.memory / share}
+	options := feed.Options{Snapshot: o.Bool("snapshot", false), Delay: o.Duration("delay", 0), Memory: e.connectors.memory / share, Pool: e.pool}
 	if o.Has("every") {
 		options.Every = max(fastestPoll, o.Duration("every", 0))
 	}

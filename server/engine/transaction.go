@@ -80,7 +80,7 @@ func (t *transaction) setSchema(s *schema) { t.schema, t.writes.Schema = s, s }
 
 func (t *transaction) operators() *maintain.Operators {
 	if t.compiled == nil || t.compiled.Graph != &t.schema.graph {
-		t.compiled = maintain.NewOperators(&t.schema.graph, t.writes)
+		t.compiled = maintain.NewOperators(&t.schema.graph, t.writes, t.engine.pool)
 	}
 	return t.compiled
 }

@@ -2,7 +2,7 @@ package types
 
 import "time"
 
-// Every limit on input. Past one, a statement fails with a class 54 error.
+// Every limit on input. Past one, a statement fails with a class 54 error. A test holds docs/limits.md to this file.
 const (
 	// MaxMessageBytes bounds one protocol message, and so a statement's text, a set of
 	// parameters and a COPY line. It holds an INSERT of a few hundred thousand rows.
@@ -72,11 +72,13 @@ const (
 	MaxJoinedColumns   = 8192
 	// MaxCalls bounds the aggregates and window functions of one SELECT, each of which is compared with the others.
 	MaxCalls = 4096
+	// MaxLookupKeys bounds the combinations that several = ANY terms make.
+	MaxLookupKeys = 4 << 20
 )
 
 // Limits on SQL text.
 const (
-	// MaxTokens bounds the tokens of one text, and so its tree, to a few hundred megabytes.
+	// MaxTokens bounds the tokens of one text, and so its tree and its plan, to a gigabyte.
 	MaxTokens = 8 << 20
 	// MaxQueryTokens bounds one query or expression, which takes ten times more memory a token
 	// than the rows of an INSERT do. It holds an IN list of 200,000 items.
@@ -102,6 +104,16 @@ const (
 // a row. It allows a day that slides by the second. A materialized view makes no such rows.
 const MaxWindowsPerEvent = 100_000
 
+// Limits on a materialized view.
+const (
+	// MaxViewBranches bounds its UNION ALL arms, each of which every write pays for.
+	MaxViewBranches = 256
+	// MaxJoinMatches bounds the right rows that one left row joins. A joined row's arrival is made of its place among them.
+	MaxJoinMatches = 1 << 16
+	// MaxJoinPairs bounds the memory for the left rows of one key and time.
+	MaxJoinPairs = 1 << 23
+)
+
 // Limits on a connection.
 const (
 	// MaxRowBytes bounds one row of a result, which is built whole before it is sent.
@@ -111,6 +123,9 @@ const (
 	MaxPortals            = 1000
 	// MaxPreparedBytes bounds the text of the named ones together, from which their plans can be made again.
 	MaxPreparedBytes = 2 * MaxMessageBytes
+	// MaxSettings and MaxSettingBytes bound the settings, all of which each SET copies.
+	MaxSettings     = 1000
+	MaxSettingBytes = 64 << 10
 )
 
 // MaxRejectedBytes is how much of a bad record lookback.rejected keeps, so that one refused for its size still fits there.
@@ -141,4 +156,6 @@ const (
 	MaxFileColumns = 16384
 	// MaxZstdWindowBytes bounds the memory that a zstd file can claim. It is what `zstd --long` uses.
 	MaxZstdWindowBytes = 128 << 20
+	// MaxParquetPageBytes bounds a page of Parquet once it is decompressed. Writers aim for 1 MiB, and DuckDB for 100.
+	MaxParquetPageBytes = 512 << 20
 )
