@@ -57,6 +57,9 @@ func openParquet(data *io.SectionReader, release func()) (_ Reader, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("this is not a whole Parquet file: %w", err)
 	}
+	if err := checkPageSizes(data, file.Metadata()); err != nil {
+		return nil, err
+	}
 	r := &parquetReader{
 		layout: Layout{Unit: "row", Typed: true}, release: release, leaves: make([]*leaf, len(file.Schema().Columns())),
 		groups: file.RowGroups(), buffer: make([]parquet.Row, parquetRows), total: file.NumRows(),
