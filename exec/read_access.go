@@ -33,9 +33,6 @@ type access struct {
 	parts  int
 }
 
-// maxLookupKeys bounds the combinations that several = ANY terms make.
-const maxLookupKeys = 4 << 20
-
 var noColumns = &types.Batch{Len: 1}
 
 func (q *state) newAccess(scope *eval.Scope, a *plan.Access, relation string) (access, error) {
@@ -152,8 +149,8 @@ func (a *access) extendKeys(term plan.KeyTerm, parts *types.Vector) error {
 		parts = &a.elements
 	}
 	if count := a.wanted.Len() * parts.Len(); count > types.BatchRows {
-		if a.q.workspace.Grown = true; count > maxLookupKeys {
-			return types.Errorf(types.ProgramLimitExceeded, "a lookup can have at most %d keys", maxLookupKeys)
+		if a.q.workspace.Grown = true; count > types.MaxLookupKeys {
+			return types.Errorf(types.ProgramLimitExceeded, "a lookup can have at most %d keys", types.MaxLookupKeys)
 		}
 	}
 	keys := &a.scratch

@@ -8,9 +8,6 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
-// maxBranches bounds the UNION ALL arms of a view, each of which every write pays for.
-const maxBranches = 256
-
 // branch is one path from stored rows or an Aggregate up through filters, projections and UNION ALL.
 type branch struct {
 	// One of origin and aggregate is set.
@@ -84,8 +81,8 @@ func (l *viewLowering) unionOf(columns []*plan.Column, inputs []plan.Node) ([]*b
 		for _, b := range branches {
 			b.compute(l.ctx, columns, columnExprs(input.Output()))
 		}
-		if all = append(all, branches...); len(all) > maxBranches {
-			return nil, types.Errorf(types.StatementTooComplex, "a materialized view can unite at most %d inputs", maxBranches)
+		if all = append(all, branches...); len(all) > types.MaxViewBranches {
+			return nil, types.Errorf(types.StatementTooComplex, "a materialized view can unite at most %d inputs", types.MaxViewBranches)
 		}
 	}
 	return all, nil

@@ -91,15 +91,30 @@ func (p *parser) read() token {
 	return read
 }
 
-// The memory that a token takes as a tree, a plan and operators, as measured. One that TiDB's parser reads takes more.
-const tokenBytes, queryTokenBytes = 110, 280
+// The memory that a token takes as a tree, a plan and operators, as measured. One of a query or
+// an expression takes more, and more again while TiDB's parser has it.
+const tokenBytes, queryTokenBytes, spelledTokenBytes = 110, 100, 180
 
 func (p *parser) reserveForToken() error {
 	const every = 128
 	if p.tokens++; p.tokens%every != 0 || p.reserve == nil {
 		return nil
 	}
-	return p.reserve(p.tokens*tokenBytes + p.out.total*queryTokenBytes)
+	return p.reserve(p.tokens*tokenBytes + p.out.total*queryTokenBytes + len(p.out.pieces)*spelledTokenBytes)
+}
+
+// checkTokenCount refuses a text with too many tokens before any memory goes to its tree.
+func (p *parser) checkTokenCount() {
+	scout := p.lexer
+	for t := (lex.Token{Kind: lex.Word}); t.Kind != lex.End && p.err == nil; {
+		if err := scout.Next(&t); err != nil {
+			// Any other error waits its turn, since the parser may have an earlier one.
+			if err.Code == types.ProgramLimitExceeded {
+				p.fail(err)
+			}
+			return
+		}
+	}
 }
 
 func (p *parser) advance() {

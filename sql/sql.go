@@ -19,7 +19,9 @@ func Parse(text string) ([]ast.Statement, error) { return ParseWithin(text, nil)
 // ParseWithin is Parse that, as the trees grow, tells reserve about how many bytes they and their plans will take, and stops if that fails.
 func ParseWithin(text string, reserve func(bytes int) error) ([]ast.Statement, error) {
 	p := newParser(text)
-	p.reserve = reserve
+	if p.reserve = reserve; len(text) > types.MaxTokens {
+		p.checkTokenCount()
+	}
 	var statements []ast.Statement
 	for !p.atEnd() {
 		if p.accept(";") {

@@ -33,7 +33,7 @@ func (s *session) parse(ctx context.Context, text string) (nodes []ast.Statement
 	x.trees.Account = s.client.Headroom()
 	s.settlePlans()
 	nodes, err = sql.ParseWithin(text, func(bytes int) error {
-		size = bytes
+		size = max(size, bytes)
 		return x.trees.Raise(ctx, bytes, "a long statement")
 	})
 	return nodes, size + len(text), err

@@ -100,15 +100,14 @@ func errUnknownSetting(name string) error {
 
 // with returns the settings with one changed.
 func (s *settings) with(name, value string) (*settings, error) {
-	const mostSettings, longestValue = 1000, 64 << 10
 	known, err := findSetting(name)
 	switch {
 	case err != nil:
 		return nil, err
 	case known.read == nil:
 		return nil, types.Errorf(types.CantChangeRuntimeParameter, "parameter %q cannot be changed", known.name)
-	case len(s.values) >= mostSettings || len(value) > longestValue:
-		return nil, types.Errorf(types.ProgramLimitExceeded, "a session can have %d settings of at most %d bytes", mostSettings, longestValue)
+	case len(s.values) >= types.MaxSettings || len(value) > types.MaxSettingBytes:
+		return nil, types.Errorf(types.ProgramLimitExceeded, "a session can have %d settings of at most %d bytes", types.MaxSettings, types.MaxSettingBytes)
 	}
 	changed := *s
 	changed.values = maps.Clone(s.values)
