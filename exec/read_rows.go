@@ -35,6 +35,10 @@ func (r *readRows) Open() error {
 	if err := r.evaluate(math.MaxInt64); err != nil {
 		return err
 	}
+	// Waiting for room now, with no page in hand, lets any number of sessions read large values.
+	if err := r.q.admit(min(r.q.Snapshot.LargestPage(r.scan.Timeline), types.MaxValueBytes)); err != nil {
+		return err
+	}
 	if r.parts > len(r.Keys) && int64(r.wanted.Len()) > fewKeys+r.q.Snapshot.Rows(r.scan.Timeline)/rowsPerSeek {
 		r.parts = 0
 		r.wanted.Reset()

@@ -38,8 +38,7 @@ func (p mergePolicy) pick(runs []*run, eligible func(*run) bool) []*run {
 		return nil
 	}
 	// Runs of large pages are merged sooner and a few at a time, since a scan too holds a page of each.
-	largest := slices.MaxFunc(runs, func(a, b *run) int { return a.largestPage - b.largestPage }).largestPage
-	widest := max(narrowestMerge, min(widestMerge, mergeBytes/(largest+1)))
+	widest := max(narrowestMerge, min(widestMerge, mergeBytes/(largestPage(runs)+1)))
 	if p.fewest, p.ratio = min(p.fewest, widest), min(p.ratio, max(narrowestMerge-1, widest/2)); len(runs) < p.fewest {
 		return nil
 	}

@@ -104,6 +104,27 @@ func (m *merger) addWhole(runs []*run, tombstones bool) error {
 	return nil
 }
 
+// decode gets the wanted columns of a cursor's page. It is put off until the cursor's turn, so that pages of large values wait compressed.
+func (m *merger) decode(c *cursor) (err error) {
+	s := c.source
+	if s.vectors != nil || c.tombstones {
+		return nil
+	}
+	vectors := make([]*types.Vector, len(m.wanted))
+	for i, column := range m.wanted {
+		if vectors[i], err = s.page.Column(column); err != nil {
+			return err
+		}
+		s.wide = s.wide || slices.ContainsFunc(vectors[i].Spans, func(span types.Span) bool {
+			return span.Len > pageBytes/pageRows
+		})
+	}
+	if s.vectors = vectors; s.wide {
+		c.run.notePage(s.page)
+	}
+	return nil
+}
+
 func (m *merger) load(c *cursor, row int) error {
 	read := c.run.peekPage
 	if m.cached {
@@ -121,17 +142,6 @@ func (m *merger) load(c *cursor, row int) error {
 	if m.history || !c.keepsAll || c.tombstones {
 		if s.commits, s.removals, err = p.history(); err != nil {
 			return err
-		}
-	}
-	if !c.tombstones {
-		s.vectors = make([]*types.Vector, len(m.wanted))
-		for i, column := range m.wanted {
-			if s.vectors[i], err = p.Column(column); err != nil {
-				return err
-			}
-			s.wide = s.wide || slices.ContainsFunc(s.vectors[i].Spans, func(span types.Span) bool {
-				return span.Len > pageBytes/pageRows
-			})
 		}
 	}
 	c.source, c.row, c.limit = s, row, int(min(int64(p.Len()), c.end-c.run.starts[c.pageNumber]))
@@ -218,6 +228,11 @@ func (m *merger) fill(p *Page) (more bool, err error) {
 	m.picked, m.size = 0, 0
 	for most := rowsPerPage(m.columnCount()); len(m.heap) > 0 && m.picked < most && m.size < pageBytes; {
 		c := m.heap[0]
+		if c.source.vectors == nil {
+			if err := m.decode(c); err != nil {
+				return false, err
+			}
+		}
 		end, removal := c.row+1, int64(0)
 		switch t := &m.tombstone; {
 		case c.tombstones || t.commit != 0:

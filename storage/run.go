@@ -37,8 +37,8 @@ type run struct {
 	damaged atomic.Bool
 	// residentBytes is the memory that a resident run holds.
 	residentBytes int
-	// largestPage is the memory of the largest page, if the run is stored and was written since the store opened.
-	largestPage int
+	// largestPage is the memory of the largest page that has been stored or scanned since the store opened.
+	largestPage atomic.Int64
 	// newestKept, in a private run, is the latest commit that any row brought with it.
 	newestKept int64
 
@@ -65,6 +65,19 @@ type runIndex struct {
 }
 
 func (r *run) rows() int64 { return r.starts[len(r.starts)-1] }
+
+func (r *run) notePage(p *Page) {
+	if size := int64(p.size()); size > r.largestPage.Load() {
+		r.largestPage.Store(size)
+	}
+}
+
+func largestPage(runs []*run) (size int) {
+	for _, r := range runs {
+		size = max(size, int(r.largestPage.Load()))
+	}
+	return size
+}
 
 func (r *run) stored() bool { return r.bundle != nil }
 

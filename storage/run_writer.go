@@ -83,7 +83,7 @@ func (w *runWriter) addPage(p *Page, future int64) error {
 		r.residentBytes += p.size()
 		return nil
 	}
-	r.largestPage = max(r.largestPage, p.size())
+	r.notePage(p)
 	w.encoder.page = w.encoder.appendPage(w.encoder.page[:0], p)
 	return w.blobs.Put(pageName(number), w.encoder.page)
 }

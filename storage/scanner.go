@@ -120,6 +120,9 @@ func (s *Scanner) Next() (*Chunk, error) {
 	}
 	if c := m.heap[0]; len(m.heap) == 1 && c.keepsAll && !c.tombstones && m.tombstone.commit == 0 {
 		// With nothing to interleave or hide, the page itself will do.
+		if err := m.decode(c); err != nil {
+			return nil, err
+		}
 		s.chunk = Chunk{Page: c.source.page, Lo: c.row, Hi: c.limit, Columns: append(s.chunk.Columns[:0], c.source.vectors...)}
 		return &s.chunk, m.advance(c.limit)
 	}

@@ -86,6 +86,9 @@ func (s *Snapshot) runs(id TimelineID) []*run {
 // Rows returns how many rows a timeline stores, removed ones included.
 func (s *Snapshot) Rows(id TimelineID) int64 { return countRows(s.runs(id)) }
 
+// LargestPage returns the most memory that a page of a timeline is known to take.
+func (s *Snapshot) LargestPage(id TimelineID) int { return largestPage(s.runs(id)) }
+
 // Watermark returns the latest event time in a timeline, events from the future aside, or the least int64.
 func (s *Snapshot) Watermark(id TimelineID) int64 { return latestPresent(s.runs(id)) }
 
