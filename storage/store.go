@@ -122,6 +122,9 @@ func Open(options Options) (*Store, error) {
 		return nil, err
 	}
 	if err := s.recover(options.LoadSchema); err != nil {
+		if disk.IsCorrupt(err) {
+			err = fmt.Errorf("%w; `lookback check` lists the damage, and `lookback restore` makes a new store from a backup", err)
+		}
 		return nil, errors.Join(err, s.closeFiles())
 	}
 	ctx, stop := context.WithCancel(context.Background())

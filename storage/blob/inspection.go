@@ -74,10 +74,13 @@ func (in *Inspection) read(key []byte, use func(value []byte) error) error {
 		if err != nil {
 			damage = err
 		}
-		suspects = slices.Concat(sh.Faults, suspects, sh.Doubts)
+		suspects = append(suspects, sh.Doubts...)
 	}
 	if damage != nil {
 		return damage
+	}
+	if faults := in.Faults(); len(faults) > 0 {
+		suspects = faults
 	}
 	var causes strings.Builder
 	for _, suspect := range suspects {

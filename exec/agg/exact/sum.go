@@ -162,6 +162,12 @@ func (s *Sum) makeRoom(first, n int) []int64 {
 	s.base -= int32(below)
 	at := first - int(s.base)
 	width := max(below+held, at+n)
+	// That is four times what the fourth power of the longest numeric needs, so only a malformed
+	// encoding can ask for more. A panic fails one statement, where running out of memory ends the server.
+	const widest = 1 << 18
+	if width > widest {
+		panic("a sum is wider than any values can make it")
+	}
 	s.digits = slices.Grow(s.digits, width-held)[:width]
 	copy(s.digits[below:], s.digits[:held])
 	clear(s.digits[:below])

@@ -64,7 +64,7 @@ func open(dir string, writeAhead bool) (*Shelf, error) {
 	case err != nil:
 		s.Faults = append(s.Faults, inFile(manifest, err))
 	case unlisted != nil:
-		s.Doubts = append(s.Doubts, fmt.Errorf("%s does not list %s", manifest, strings.Join(unlisted, ", ")))
+		s.Doubts = slices.Insert(s.Doubts, 0, fmt.Errorf("%s does not list %s", manifest, strings.Join(unlisted, ", ")))
 	}
 	for _, id := range listed {
 		if t, err := openTable(badgertable.NewFilename(id, dir)); err != nil {
