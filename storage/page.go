@@ -59,6 +59,8 @@ type Page struct {
 	fillers []Filler
 	// filled keeps what the fillers gave. Such a page is used by one goroutine.
 	filled []*types.Vector
+	// slack is the unused end of the buffer that a stored page was read into.
+	slack int
 }
 
 type pageColumn struct {
@@ -230,7 +232,7 @@ func countUpTo(values []int64, limit int64) int {
 // size estimates the memory that the page holds.
 func (p *Page) size() int {
 	const pageOverhead, columnOverhead = 320, 176
-	size := pageOverhead + p.keys.Size() + 4*len(p.starts)
+	size := pageOverhead + p.slack + p.keys.Size() + 4*len(p.starts)
 	for i := range p.columns {
 		c := &p.columns[i]
 		size += columnOverhead + len(c.encoded)

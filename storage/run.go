@@ -117,6 +117,7 @@ func (r *run) readPage(from blobSource, i int) (p *Page, err error) {
 	if err != nil {
 		return nil, r.damage(pageName(i), err)
 	}
+	p.slack = cap(data) - len(data)
 	return p, nil
 }
 
