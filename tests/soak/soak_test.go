@@ -43,8 +43,8 @@ func measure() usage {
 	return usage{runtime.NumGoroutine(), len(files), int(memory.HeapAlloc >> 20)}
 }
 
-// The heap varies with how full the cache is, which is at most 22 MiB here.
-const heapSlack = 24
+// heapSlack allows for the cache, which starts empty and takes 22 MiB, and for buffers that are made on first use.
+const heapSlack = 22 + 8
 
 func (u usage) within(baseline usage) bool {
 	return u.goroutines <= baseline.goroutines && u.files <= baseline.files && u.heapMebibytes <= baseline.heapMebibytes+heapSlack
