@@ -187,6 +187,9 @@ func (p *parser) tableFunction(head place, node *ast.TableFunction, children slo
 func (p *parser) table(name ast.Name) {
 	node := &ast.Table{Name: name, Version: p.version(), Alias: p.alias()}
 	p.attach(p.emit(formTable), node)
+	if p.at("for", "system_time") {
+		p.fail(p.syntaxError().WithHint("Use ASOF JOIN for a stream's latest row, or JOIN v AS OF TIMESTAMP e.ts for a view."))
+	}
 	if p.atAsOf() {
 		open := p.emit(formAsOf)
 		p.closeCall(open, nil, p.aliasAndAsOf(&node.Alias, &node.AsOf, nil)...)

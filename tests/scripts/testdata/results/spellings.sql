@@ -31,6 +31,10 @@ SELECT count(*) FROM TABLE(TUMBLE(TABLE s, DESCRIPTOR(ts), interval '1h'));
 > ERROR 42601: syntax error at or near "TABLE"
 >   AT: TABLE(TUMBLE(TABLE s,
 >   HINT: Leave out TABLE and DESCRIPTOR, as in FROM TUMBLE(events, ts, '1h').
+SELECT count(*) FROM s a JOIN s FOR SYSTEM_TIME AS OF a.ts b ON true;
+> ERROR 42601: syntax error at or near "FOR"
+>   AT: FOR SYSTEM_TIME
+>   HINT: Use ASOF JOIN for a stream's latest row, or JOIN v AS OF TIMESTAMP e.ts for a view.
 SELECT count(*) FROM TUMBLE((SELECT * FROM s), ts, '1h');
 > ERROR 42601: syntax error at or near "("
 >   AT: (SELECT *
