@@ -2,7 +2,6 @@ package planner
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/ast"
@@ -117,12 +116,7 @@ func (s *scope) bindWindowFunction(node *ast.Call) (*plan.AnalyticCall, error) {
 	}
 	params, result, ok := windowFunctions[node.Name].resolve(plan.Types(args))
 	if !ok {
-		names := make([]string, len(args))
-		for i, arg := range args {
-			names[i] = arg.Type().Base().String()
-		}
-		return nil, types.Errorf(types.UndefinedFunction, "function %s(%s) does not exist", node.Name, strings.Join(names, ", ")).
-			WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
+		return nil, fn.ErrNoFunction(node.Name, plan.Types(args))
 	}
 	if node.Filter != nil {
 		return nil, types.Errorf(types.FeatureNotSupported, "FILTER is not implemented for non-aggregate window functions")

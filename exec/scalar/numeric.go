@@ -73,17 +73,13 @@ func decimalScale(_ *call, d types.Decimal) (int64, error) {
 	return int64(d.Scale()), nil
 }
 
-func errNumericOverflow() error {
-	return types.Errorf(types.NumericValueOutOfRange, "value overflows numeric format")
-}
-
 func factorial(_ *call, n int64) (types.Decimal, error) {
 	const largest = 32177 // the next factorial has more than MaxNumericWeight digits
 	switch {
 	case n < 0:
 		return types.Decimal{}, types.Errorf(types.NumericValueOutOfRange, "factorial of a negative number is undefined")
 	case n > largest:
-		return types.Decimal{}, errNumericOverflow()
+		return types.Decimal{}, types.ErrNumericOverflow()
 	}
 	return types.DecimalFromBig(new(big.Int).MulRange(1, n), 0), nil
 }

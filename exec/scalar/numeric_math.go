@@ -111,7 +111,7 @@ func decimalExp(d types.Decimal) (types.Decimal, error) {
 func exponential(rough float64, inputScale int32, x func(decimals int32) *big.Float) (types.Decimal, error) {
 	switch {
 	case rough >= maxExponent:
-		return types.Decimal{}, errNumericOverflow()
+		return types.Decimal{}, types.ErrNumericOverflow()
 	case rough <= -maxExponent:
 		return types.NewDecimal(0, maxResultScale), nil
 	}
@@ -212,7 +212,7 @@ func integerPower(base types.Decimal, n, inputScale int32) (types.Decimal, error
 	}
 	switch {
 	case weight > types.MaxNumericWeight:
-		return base, errNumericOverflow()
+		return base, types.ErrNumericOverflow()
 	case weight+1 < -maxResultScale:
 		return types.NewDecimal(0, maxResultScale), nil
 	}

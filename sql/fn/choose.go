@@ -7,13 +7,18 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
+// ErrNoFunction is the error for a call that no function takes.
+func ErrNoFunction(name string, args []types.Type) error {
+	return types.Errorf(types.UndefinedFunction, "function %s(%s) does not exist", name, typeList(baseTypes(args))).
+		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
+}
+
 // resolve picks the overload of a function that PostgreSQL would.
 func (t table) resolve(name string, args []types.Type) (*Signature, error) {
 	args = baseTypes(args)
 	switch best := choose(t[name], args); len(best) {
 	case 0:
-		return nil, types.Errorf(types.UndefinedFunction, "function %s(%s) does not exist", name, typeList(args)).
-			WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
+		return nil, ErrNoFunction(name, args)
 	case 1:
 		return best[0].instantiate(args)
 	}

@@ -6,7 +6,8 @@ import (
 	"math/bits"
 )
 
-func errNumericOverflow() error {
+// ErrNumericOverflow is the error for more digits than a numeric may have.
+func ErrNumericOverflow() error {
 	return Errorf(NumericValueOutOfRange, "value overflows numeric format")
 }
 
@@ -18,7 +19,7 @@ func (d Decimal) Checked() (Decimal, error) {
 	// Each digit takes over three bits, so shorter coefficients need no counting.
 	long := d.large != nil && d.large.BitLen() > 3*MaxNumericWeight
 	if d.scale > MaxNumericScale || long && d.Magnitude() > MaxNumericWeight {
-		return Decimal{}, errNumericOverflow()
+		return Decimal{}, ErrNumericOverflow()
 	}
 	return d, nil
 }

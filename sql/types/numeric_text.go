@@ -78,7 +78,7 @@ func parseUnsignedDecimal(text []byte) (Decimal, error) {
 		exponentDigits, rest = cutDigits(digits[len(digits):], unsigned, 10)
 		exponent, err := strconv.ParseInt(string(exponentDigits), 10, 31)
 		if errors.Is(err, strconv.ErrRange) {
-			return Decimal{}, errNumericOverflow()
+			return Decimal{}, ErrNumericOverflow()
 		}
 		if negative {
 			exponent = -exponent
@@ -96,11 +96,11 @@ func decimalFromDigits(digits []byte, base int, scale int64) (Decimal, error) {
 	digits = bytes.TrimLeft(digits, "0")
 	switch {
 	case scale > MaxNumericScale:
-		return Decimal{}, errNumericOverflow()
+		return Decimal{}, ErrNumericOverflow()
 	case len(digits) == 0:
 		return Decimal{scale: int32(max(scale, 0))}, nil
 	case float64(len(digits)-1)*math.Log10(float64(base))-float64(scale) > MaxNumericWeight:
-		return Decimal{}, errNumericOverflow()
+		return Decimal{}, ErrNumericOverflow()
 	case base == 10 && len(digits) <= 18:
 		coefficient, _, _, _ := scanShortDecimal(digits)
 		return NewDecimal(coefficient, int32(scale)).Checked()

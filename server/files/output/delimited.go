@@ -3,6 +3,7 @@ package output
 import (
 	"io"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/lookbackdb/lookback/server/files/record"
@@ -63,4 +64,14 @@ func (q *quoter) protect(dst []byte, start int, guard bool) []byte {
 		}
 	}
 	return append(dst, '"')
+}
+
+// textFormatter is SQL's, but with booleans as other programs know them.
+func textFormatter(t types.Type) types.Formatter {
+	if t != types.Bool {
+		return types.TextFormatter(t)
+	}
+	return func(dst []byte, v *types.Vector, row int, _ *time.Location) []byte {
+		return strconv.AppendBool(dst, v.Ints[row] != 0)
+	}
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
-	"time"
 
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -54,14 +52,4 @@ func (l *lines) Write(batch *types.Batch) error {
 func (l *lines) Finish() error {
 	_, err := l.out.Write(append(l.buffer, l.ending...))
 	return err
-}
-
-// textFormatter is SQL's, but with booleans as other programs know them.
-func textFormatter(t types.Type) types.Formatter {
-	if t != types.Bool {
-		return types.TextFormatter(t)
-	}
-	return func(dst []byte, v *types.Vector, row int, _ *time.Location) []byte {
-		return strconv.AppendBool(dst, v.Ints[row] != 0)
-	}
 }

@@ -26,7 +26,7 @@ func appendFloat(dst []byte, x float64, bitSize int) []byte {
 func appendDecimal(dst, unscaled []byte, scale int) ([]byte, error) {
 	// A byte holds more than two digits.
 	if len(unscaled) > (types.MaxNumericWeight+types.MaxNumericScale)/2 || scale > types.MaxNumericScale || scale < -types.MaxNumericScale {
-		return nil, types.Errorf(types.NumericValueOutOfRange, "value overflows numeric format")
+		return nil, types.ErrNumericOverflow()
 	}
 	n := types.SignedBig(unscaled)
 	if scale < 0 {
