@@ -7,7 +7,6 @@ import (
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/planner"
-	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
@@ -86,7 +85,7 @@ func TestVolatileCallsAreNeverCopied(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", text, err)
 		}
-		explained := strings.Join(plan.Explain(must(planner.Optimize(ctx, root))(t)), "\n")
+		explained := strings.Join(explain(must(planner.Optimize(ctx, root))(t)), "\n")
 		if strings.Count(explained, "random()") != 1 {
 			t.Errorf("%s:\n%s", text, explained)
 		}

@@ -58,14 +58,14 @@ func describeStatement(t *testing.T, ctx *planner.Context, text string) []string
 	}
 	output := slices.Clone(root.Output())
 	root = must(planner.Optimize(ctx, root))(t)
-	lines := plan.Explain(root)
+	lines := explain(root)
 	if !slices.Equal(root.Output(), output) {
 		t.Errorf("%s: optimizing changed the output", text)
 	}
 	if outer := plan.OuterColumns(root); len(outer) > 0 {
 		t.Errorf("%s: nothing makes column %s", text, outer[0].Name)
 	}
-	if again := plan.Explain(must(planner.Optimize(ctx, root))(t)); !slices.Equal(again, lines) {
+	if again := explain(must(planner.Optimize(ctx, root))(t)); !slices.Equal(again, lines) {
 		t.Errorf("%s: optimizing again gave\n%s", text, strings.Join(again, "\n"))
 	}
 	var columns []string
@@ -137,4 +137,8 @@ func describeError(text string, err *types.Error) []string {
 		lines = append(lines, "hint: "+err.Hint)
 	}
 	return lines
+}
+
+func explain(root plan.Node) []string {
+	return plan.Explain(root, func(plan.Node) string { return "" })
 }

@@ -7,11 +7,8 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
-// Explain returns a line for each node, indented below the node that reads it.
-func Explain(root Node) []string { return ExplainWith(root, func(Node) string { return "" }) }
-
-// ExplainWith is Explain with a note at the end of each node's line.
-func ExplainWith(root Node, note func(Node) string) []string {
+// Explain returns a line for each node, indented below the node that reads it, and with its note at the end.
+func Explain(root Node, note func(Node) string) []string {
 	e := explainer{
 		note:    note,
 		printer: printer{names: map[*Column]string{}, uses: map[string]int{}},

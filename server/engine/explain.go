@@ -97,7 +97,7 @@ func (p *planned) analyze(ctx context.Context, s *session, at moment, params []*
 }
 
 func (p *planned) describe(s *session, profile exec.Profile) []string {
-	lines := plan.ExplainWith(p.root, func(n plan.Node) string {
+	lines := plan.Explain(p.root, func(n plan.Node) string {
 		stats := profile[n]
 		if stats == nil {
 			return ""
