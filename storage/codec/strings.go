@@ -74,7 +74,10 @@ func (e *Encoder) numberStrings(v *types.Vector) bool {
 
 // appendStringList stores the prefix that all strings share once, then their lengths and remainders.
 func (e *Encoder) appendStringList(dst []byte, v *types.Vector) []byte {
+	// The prefix is not compressed, and that of a page's only value would be all of it.
+	const longestPrefix = 256
 	prefix := SharedPrefix(v)
+	prefix = prefix[:min(len(prefix), longestPrefix)]
 	e.ints, e.bytes = e.ints[:0], e.bytes[:0]
 	for _, span := range v.Spans {
 		rest := types.Span{Start: span.Start + uint32(len(prefix)), Len: span.Len - uint32(len(prefix))}
