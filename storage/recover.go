@@ -46,7 +46,7 @@ func (s *Store) recover(loadSchema func([]byte) (Schema, error)) error {
 	if err := survey(s.dir, snapshot.Schema, r.stored); err != nil {
 		return err
 	}
-	if s.blobs, err = blob.Open(s.volume, pagesDir(s.dir), s.logger, s.mergeWork.raise); err != nil {
+	if s.blobs, err = blob.Open(s.volume, pagesDir(s.dir), s.budget.whole, s.logger, s.mergeWork.raise); err != nil {
 		return err
 	}
 	for i, reference := range r.stored {

@@ -73,7 +73,9 @@ func restoreInto(ctx context.Context, dir, name string, backup io.Reader, loadSc
 		return nil, err
 	}
 	volume := disk.NewVolume(dir, nil)
-	blobs, err := blob.Open(volume, pagesDir(dir), slog.Default(), func() {})
+	// A restore has no budget, and takes that of a server by default.
+	const memory = 1 << 30
+	blobs, err := blob.Open(volume, pagesDir(dir), memory, slog.Default(), func() {})
 	if err != nil {
 		return nil, err
 	}

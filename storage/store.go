@@ -40,7 +40,7 @@ type Options struct {
 
 // budget divides Options.Memory.
 type budget struct {
-	cache int
+	whole, cache int
 	// resident is the size at which resident runs are flushed. At twice that, writers wait.
 	resident int
 	// buffer is the size at which one transaction stores its rows, and buffers that at which any does.
@@ -51,6 +51,7 @@ type budget struct {
 
 func divide(memory int) budget {
 	return budget{
+		whole:    memory,
 		cache:    memory / 2,
 		resident: memory / 16,
 		buffer:   min(memory/10, 96<<20),

@@ -22,7 +22,7 @@ func must(t *testing.T, err error) {
 func TestLargeBlobsComeBackWholeAndTakeLittleMemory(t *testing.T) {
 	dir := t.TempDir()
 	volume := disk.NewVolume(dir, nil)
-	store, err := blob.Open(volume, dir, slog.Default(), func() {})
+	store, err := blob.Open(volume, dir, 1<<30, slog.Default(), func() {})
 	must(t, err)
 	defer func() { must(t, store.Close()) }()
 	bundle, err := store.Create(0, volume.Within(disk.ForData))

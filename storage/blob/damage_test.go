@@ -20,7 +20,7 @@ const fourEntries = "\x00\x00\x00\x04\x10"
 // fillTables makes so many tables, one at each Close, that the next write starts a compaction. Each has one bundle of several blocks.
 func fillTables(t *testing.T, dir string, tables int, logger *slog.Logger) {
 	for range tables {
-		store, err := blob.Open(disk.NewVolume(dir, nil), dir, logger, func() {})
+		store, err := blob.Open(disk.NewVolume(dir, nil), dir, 1<<30, logger, func() {})
 		must(t, err)
 		bundle, err := store.Create(0, disk.NewVolume(dir, nil).Within(disk.ForData))
 		must(t, err)
@@ -53,7 +53,7 @@ func TestTablesAreCompactedOnlyIfSound(t *testing.T) {
 		if kept := err == nil; kept != wantDamage || strings.Contains(log.String(), third) != wantDamage {
 			t.Fatalf("with damage %v, the table is kept: %v, and the log says %q", wantDamage, kept, &log)
 		}
-		store, err := blob.Open(disk.NewVolume(dir, nil), dir, slog.Default(), func() {})
+		store, err := blob.Open(disk.NewVolume(dir, nil), dir, 1<<30, slog.Default(), func() {})
 		must(t, err)
 		for id := uint64(1); id <= tables+1; id++ {
 			bundle, err := store.Claim(id, 0)
@@ -83,7 +83,7 @@ var blobNames = []string{"a", "bb", "bc"}
 func openOneBlock(t *testing.T) (b oneBlock) {
 	dir := t.TempDir()
 	volume := disk.NewVolume(dir, nil)
-	store, err := blob.Open(volume, dir, slog.Default(), func() {})
+	store, err := blob.Open(volume, dir, 1<<30, slog.Default(), func() {})
 	must(t, err)
 	for _, names := range [][]string{{"dead"}, blobNames} {
 		b.bundle, err = store.Create(0, volume.Within(disk.ForData))
@@ -95,7 +95,7 @@ func openOneBlock(t *testing.T) (b oneBlock) {
 		must(t, writer.Flush())
 	}
 	must(t, store.Close())
-	b.store, err = blob.Open(volume, dir, slog.New(slog.DiscardHandler), func() {})
+	b.store, err = blob.Open(volume, dir, 1<<30, slog.New(slog.DiscardHandler), func() {})
 	must(t, err)
 	b.bundle, err = b.store.Claim(b.bundle.ID(), b.bundle.Size())
 	must(t, err)

@@ -55,16 +55,16 @@ type shelf struct {
 	explained sync.Map
 }
 
-func openShelf(volume *disk.Volume, dir string, number int, logger *slog.Logger) (*shelf, error) {
+func openShelf(volume *disk.Volume, dir string, number int, tableBytes int64, logger *slog.Logger) (*shelf, error) {
 	if err := disk.MakeDir(dir); err != nil {
 		return nil, err
 	}
 	unflushed := unflushedBytes(dir)
-	db, err := openBadger(dir, logger)
+	db, err := openBadger(dir, tableBytes, logger)
 	if err == nil && unflushed > 0 && volume.CheckRoom(unflushed, disk.ForData) != nil {
 		// Badger recovers in the background. Closing waits for that, so that the next shelf has the room.
 		if err, unflushed = db.Close(), 0; err == nil {
-			db, err = openBadger(dir, logger)
+			db, err = openBadger(dir, tableBytes, logger)
 		}
 	}
 	if err != nil {
@@ -79,7 +79,10 @@ func openShelf(volume *disk.Volume, dir string, number int, logger *slog.Logger)
 	return sh, nil
 }
 
-func openBadger(dir string, logger *slog.Logger) (*badger.DB, error) {
+// tableBytesWithin sizes the tables that a compaction writes. It builds about ten at once, each in twice its size.
+func tableBytesWithin(memory int) int64 { return int64(max(2<<20, min(memtableBytes, memory/40))) }
+
+func openBadger(dir string, tableBytes int64, logger *slog.Logger) (*badger.DB, error) {
 	if err := removeEmptyFiles(dir); err != nil {
 		return nil, err
 	}
@@ -91,7 +94,7 @@ func openBadger(dir string, logger *slog.Logger) (*badger.DB, error) {
 		WithMemTableSize(memtableBytes).WithNumMemtables(2).WithValueLogFileSize(1 << 20).
 		// Keys arrive almost in order, so two levels do, and most bundles die before leaving the first.
 		WithMaxLevels(2).WithNumLevelZeroTables(mostUnsortedTables / 2).WithNumLevelZeroTablesStall(math.MaxInt32).
-		WithBaseTableSize(memtableBytes).WithNumCompactors(0).
+		WithBaseTableSize(tableBytes).WithNumCompactors(0).
 		// The data folder has a lock already.
 		WithBypassLockGuard(true).WithLogger(badgerLogger{logger}))
 }

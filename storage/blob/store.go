@@ -27,9 +27,10 @@ import (
 
 // Store is a folder of shelves.
 type Store struct {
-	volume *disk.Volume
-	dir    string
-	logger *slog.Logger
+	volume     *disk.Volume
+	dir        string
+	logger     *slog.Logger
+	tableBytes int64
 	// released is called, on any goroutine, after a bundle dies.
 	released func()
 
@@ -45,8 +46,9 @@ type Store struct {
 }
 
 // Open opens or creates a store. Bundles that the caller does not Claim are dead.
-func Open(volume *disk.Volume, dir string, logger *slog.Logger, released func()) (*Store, error) {
+func Open(volume *disk.Volume, dir string, memory int, logger *slog.Logger, released func()) (*Store, error) {
 	s := &Store{volume: volume, dir: dir, logger: logger, released: released, bundles: map[uint64]weak.Pointer[Bundle]{}, lastCreated: time.Now()}
+	s.tableBytes = tableBytesWithin(memory)
 	err := s.checkRoomToOpen()
 	if disk.IsFull(err) {
 		logger.Warn("the disk is full, so reads are slower and writes fail until there is room", "error", err)
@@ -86,7 +88,7 @@ func (s *Store) openEachShelf() error {
 }
 
 func (s *Store) openShelf(number int) error {
-	sh, err := openShelf(s.volume, filepath.Join(s.dir, fmt.Sprintf("%08d", number)), number, s.logger)
+	sh, err := openShelf(s.volume, filepath.Join(s.dir, fmt.Sprintf("%08d", number)), number, s.tableBytes, s.logger)
 	if err != nil {
 		return err
 	}
