@@ -54,6 +54,7 @@ type state struct {
 	// repeating says that the node being built is opened once for each outer row or round.
 	repeating bool
 	profile   Profile // nil unless asked for
+	lookups   timeline.CacheCounts
 }
 
 type releaser interface{ release() }
@@ -113,7 +114,7 @@ func (q *Query) Start(execution Execution) error {
 			return err
 		}
 	}
-	q.Execution, q.running = execution, true
+	q.Execution, q.running, q.lookups = execution, true, timeline.CacheCounts{}
 	q.env.Params, q.env.Now, q.env.Zone, q.env.Session = q.Params, q.Now, q.Zone, q.Session
 	q.env.Headroom.Account, q.largest.Account = q.Headroom, q.Headroom
 	q.env.Begin()
@@ -144,6 +145,9 @@ func (q *Query) Next(ctx context.Context) (batch *types.Batch, err error) {
 // Spilled returns the bytes that the last execution wrote to temporary files.
 func (q *Query) Spilled() int64 { return q.workspace.Spilled }
 
+// Lookups returns how the cache served the last execution.
+func (q *Query) Lookups() timeline.CacheCounts { return q.lookups }
+
 // Close ends the execution, if there is one, and gives back its memory and files.
 func (q *Query) Close() {
 	if !q.running {
@@ -157,6 +161,9 @@ func (q *Query) Close() {
 	q.held.Release()
 	q.largest.Release()
 	q.env.Headroom.Release()
+	if q.Cache != nil {
+		q.Cache.Count(q.lookups)
+	}
 	q.lasting, q.heldBytes = q.lasting[:0], 0
 	if q.workspace.Grown || q.env.Grown || q.midway {
 		q.root, q.shared, q.lasting, q.rounds, q.passed = nil, nil, nil, nil, nil

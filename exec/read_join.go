@@ -61,7 +61,7 @@ func (q *state) newViewJoin(scope *eval.Scope, n *plan.ViewJoin) (Operator, erro
 		return nil, err
 	}
 	if n.Read.AsOf == nil {
-		j.own.cached = timeline.NewCachedReader(j.own.reader, n.Read.Past.Floor)
+		j.own.cached = timeline.NewCachedReader(j.own.reader, n.Read.Past.Floor, &q.lookups)
 	}
 	j.sorter = spill.NewSorter(&q.workspace, plan.Types(n.Input.Output()), make([]spill.Order, len(exprs)))
 	j.sorter.ShortRuns = true

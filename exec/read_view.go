@@ -45,7 +45,7 @@ func (q *state) newReadView(scope *eval.Scope, n *plan.ReadView) (Operator, erro
 		keyParts++
 	}
 	if err == nil && n.AsOf == nil && keyParts == len(n.Aggregation.Groups) {
-		r.cached = timeline.NewCachedReader(r.reader, n.Past.Floor)
+		r.cached = timeline.NewCachedReader(r.reader, n.Past.Floor, &q.lookups)
 	}
 	// One reader must number the arrivals of a view's fixed windows.
 	if view := n.Aggregation; len(n.Keys)+len(n.KeyBounds) == 0 && len(view.Groups) > 0 && !view.Finish.Uses()[view.Arrival] {

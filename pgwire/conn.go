@@ -56,6 +56,9 @@ type conn struct {
 	text     []byte
 	encoders encoderCache
 	copyIn   *copyInSource
+	// observing says that the observer has yet to hear of the latest query, whose last statement had lastTag.
+	observing bool
+	lastTag   []byte
 }
 
 func newConn(server *Server, socket net.Conn, id int32) *conn {
@@ -134,6 +137,7 @@ func (c *conn) serve() error {
 
 // awaitClient returns at once unless the session limits how long it may be idle.
 func (c *conn) awaitClient() {
+	c.endQuery("")
 	c.activity.end(c.session.Status())
 	limit := c.session.IdleLimit(c.hasSuspendedPortal())
 	if limit == 0 {
@@ -247,6 +251,7 @@ func (c *conn) sendReady() {
 	if c.fatal != nil {
 		return
 	}
+	c.endQuery("")
 	c.activity.end(c.session.Status())
 	c.out.end(append(c.out.begin(msgReadyForQuery), byte(c.session.Status())))
 	_ = c.flush()

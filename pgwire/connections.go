@@ -21,8 +21,11 @@ type Connection struct {
 }
 
 // Connections implements [Client].
-func (c *conn) Connections() (all []Connection) {
-	c.server.eachConn(func(other *conn) {
+func (c *conn) Connections() []Connection { return c.server.Connections() }
+
+// Connections lists the sessions.
+func (s *Server) Connections() (all []Connection) {
+	s.eachConn(func(other *conn) {
 		if other.secret != nil {
 			all = append(all, other.activity.describe(other.identity))
 		}

@@ -44,7 +44,9 @@ func (c *conn) report(err error) {
 	if c.fatal != nil {
 		return
 	}
-	c.send(c.describeError("ERROR", types.AsError(err)))
+	failure := types.AsError(err)
+	c.observeFailure(failure)
+	c.send(c.describeError("ERROR", failure))
 	// Results let go of an implicit transaction before it is rolled back.
 	if c.session.Status() == TxIdle {
 		c.closePortals()

@@ -29,7 +29,7 @@ func (c *conn) execute(m message) error {
 	}
 	c.running, c.text = p, p.statement.text
 	if p.result == nil {
-		c.activity.startQuery(c.text, before)
+		c.startQuery(before)
 		if err := c.start(c.activity.ctx, p); err != nil {
 			return err
 		}
@@ -124,7 +124,7 @@ func (c *conn) finish(p *portal, sent int64, before TxStatus) error {
 	}
 	p.tag = p.result.AppendTag(p.tag[:0], sent)
 	p.closeResult()
-	c.running = nil
+	c.running, c.lastTag = nil, append(c.lastTag[:0], p.tag...)
 	// The status alone misses the end of an implicit transaction, and COMMIT AND CHAIN.
 	if string(p.tag) == "COMMIT" || (before != TxIdle || string(p.tag) == "ROLLBACK") && c.session.Status() == TxIdle {
 		c.closePortals()

@@ -35,6 +35,8 @@ type Config struct {
 	Conceal func(text []byte, e *types.Error)
 	// Headroom bounds the memory of long messages and rows. By default nothing does.
 	Headroom *headroom.Pool
+	// Observer may be nil.
+	Observer Observer
 	// Logger is told of panics, wrong passwords and failures to accept. The default is slog's.
 	Logger *slog.Logger
 }

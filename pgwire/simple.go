@@ -19,7 +19,7 @@ func (c *conn) query(m message) error {
 		return err
 	}
 	c.text = text
-	c.activity.startQuery(text, c.session.Status())
+	c.startQuery(c.session.Status())
 	script, err := c.session.Script(c.activity.ctx, text)
 	if err != nil {
 		return err

@@ -9,12 +9,13 @@ import (
 	"io/fs"
 	"log/slog"
 	"net"
-	"net/http"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/lookbackdb/lookback/pgwire"
 	"github.com/lookbackdb/lookback/server/engine"
+	"github.com/lookbackdb/lookback/server/metrics"
 	"github.com/lookbackdb/lookback/sql"
 	"github.com/lookbackdb/lookback/storage/disk"
 )
@@ -28,6 +29,9 @@ type Config struct {
 	// Listen is a host and a port. Port 0 picks a free one. A host beyond loopback needs a password.
 	Listen string
 	Access Access
+	HTTP   HTTP
+	// SlowQuery is the time from which a query is logged, or 0 for never.
+	SlowQuery time.Duration
 	// Memory is the budget in bytes.
 	Memory int64
 	Clock  func() time.Time
@@ -45,40 +49,67 @@ type Server struct {
 	wire     *pgwire.Server
 	listener net.Listener
 	served   chan error
-	web      *http.Server
+	web      *web
+	metrics  *metrics.Metrics
+	// phase leaves recovering once the fields above are set.
+	phase atomic.Int32
 }
 
 // Start opens the store, recovering it if need be, and accepts connections.
 func Start(config Config) (*Server, error) {
-	logger := cmp.Or(config.Logger, slog.Default())
+	config.Logger, config.Memory = cmp.Or(config.Logger, slog.Default()), cmp.Or(config.Memory, DefaultMemory)
 	if config.Clock == nil {
 		config.Clock = time.Now
 	}
+	s := &Server{config: config, metrics: metrics.New(), served: make(chan error, 1)}
+	if err := s.open(); err != nil {
+		return nil, errors.Join(err, s.closeHTTP())
+	}
+	go func() { s.served <- s.wire.Serve(s.listener) }()
+	err := s.bindHTTP(s.config.HTTP)
+	if err == nil {
+		err = s.mountHTTP()
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	s.phase.Store(serving)
+	return s, nil
+}
+
+func (s *Server) open() error {
+	config := &s.config
 	address, err := resolve(config.Listen)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	access, exposed := &config.Access, isExposed(address)
-	wire, err := access.wireConfig(exposed, logger)
-	if err != nil {
-		return nil, err
+	wire, err := access.wireConfig(exposed, config.Logger)
+	if err == nil {
+		err = s.bindHTTP(config.HTTP)
 	}
-	e, listener, err := openAndListen(address, engine.Options{
-		Dir: config.Dir, Memory: cmp.Or(config.Memory, DefaultMemory), Clock: config.Clock, Logger: logger, Drivers: append(drivers(), config.Drivers...),
+	if err != nil {
+		return err
+	}
+	config.Logger.Info("opening the store", "data", config.Dir, "http", cmp.Or(s.HTTPAddr(), "off"))
+	s.engine, s.listener, err = openAndListen(address, engine.Options{
+		Dir: config.Dir, Memory: config.Memory, Clock: config.Clock, Logger: config.Logger, Drivers: append(drivers(), config.Drivers...),
 		Password: access.Password, ResetPassword: access.ResetPassword, Exposed: exposed, IdleTimeout: access.IdleTimeout, DiskFault: config.DiskFault,
+		Committed: s.metrics.Committed,
 	})
 	if errors.Is(err, engine.ErrNoPassword) {
-		return nil, errNeedsPassword(config.Listen)
+		return errNeedsPassword(config.Listen)
 	} else if err != nil {
-		return nil, err
+		return err
 	}
 	if exposed && !wire.RequireTLS {
-		logger.Warn("clients may send queries and rows unencrypted; give --tls-cert and --tls-key, or --tls required")
+		config.Logger.Warn("clients may send queries and rows unencrypted; give --tls-cert and --tls-key, or --tls required")
 	}
-	wire.Verifier, wire.Conceal, wire.Headroom = e.Verifier, sql.Conceal, e.Headroom
-	s := &Server{config: config, engine: e, wire: pgwire.NewServer(e, wire), listener: listener, served: make(chan error, 1)}
-	go func() { s.served <- s.wire.Serve(listener) }()
-	return s, nil
+	wire.Verifier, wire.Conceal, wire.Headroom = s.engine.Verifier, sql.Conceal, s.engine.Headroom
+	wire.Observer = &observer{s.metrics, config.Logger, config.SlowQuery}
+	s.wire = pgwire.NewServer(s.engine, wire)
+	s.metrics.Watch(metrics.Subject{Engine: s.engine, Wire: s.wire, Dir: config.Dir, Memory: config.Memory})
+	return nil
 }
 
 func resolve(address string) (*net.TCPAddr, error) {
@@ -95,13 +126,17 @@ func (s *Server) Addr() string { return s.listener.Addr().String() }
 // URL returns a connection string for the server.
 func (s *Server) URL() string { return "postgres://lookback@" + s.Addr() + "/lookback" }
 
-// Close ends every session, rolling back what is uncommitted, and closes the store.
+// Close ends every session, rolling back what is uncommitted, and closes the store. The probes answer until that is done.
 func (s *Server) Close() error {
-	var err error
-	if s.web != nil {
-		err = s.web.Close()
+	s.phase.Store(stopping)
+	return errors.Join(s.wire.Shutdown(context.Background()), <-s.served, s.engine.Close(), s.closeHTTP())
+}
+
+func (s *Server) closeHTTP() error {
+	if s.web == nil {
+		return nil
 	}
-	return errors.Join(err, s.wire.Shutdown(context.Background()), <-s.served, s.engine.Close())
+	return s.web.Close()
 }
 
 // openAndListen binds the address first, so that a mistake in it leaves no store behind.

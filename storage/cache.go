@@ -15,6 +15,7 @@ type cache struct {
 
 	mu    sync.Mutex
 	bytes int
+	loads int64
 	// first and last are a queue of the entries, oldest first.
 	first, last *cacheEntry
 }
@@ -53,7 +54,7 @@ func (e *cacheEntry) grow(bytes int) {
 func admit[T any](c *cache, slot *atomic.Pointer[T], value *T, e *cacheEntry, bytes int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if slot.Load() != nil {
+	if c.loads++; slot.Load() != nil {
 		return
 	}
 	e.cache, e.bytes, e.evict = c, bytes, func() { slot.Store(nil) }

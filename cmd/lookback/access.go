@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/lookbackdb/lookback/server"
 )
 
@@ -48,12 +51,21 @@ func (f *accessFlags) password() (string, error) {
 	case password != "":
 		return "", errors.New("give " + passwordVariable + " or --password-file, not both")
 	}
-	text, err := os.ReadFile(f.PasswordFile)
+	return readCredential("password", f.PasswordFile)
+}
+
+// readCredential leaves out what an editor adds: a byte-order mark and a line end.
+func readCredential(what, path string) (string, error) {
+	text, err := os.ReadFile(path)
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
 	if err != nil {
-		return "", fmt.Errorf("cannot read the password: %w", err)
+		return "", fmt.Errorf("cannot read the %s: %w", what, err)
 	}
-	if password = strings.TrimRight(string(text), "\r\n"); password == "" {
-		return "", fmt.Errorf("the password file %s is empty", f.PasswordFile)
+	credential := strings.TrimRight(string(text), "\r\n")
+	if credential == "" {
+		return "", fmt.Errorf("the %s file %s is empty", what, path)
 	}
-	return password, nil
+	return credential, nil
 }

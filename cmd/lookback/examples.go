@@ -11,6 +11,7 @@ func (*serveCommand) Help() string {
 	return examples(
 		"lookback serve",
 		"lookback serve --data /var/lib/lookback --memory 8GiB",
+		"lookback serve --log-format json --slow-query 500ms",
 		"lookback serve --listen 0.0.0.0:5477 --password-file password.txt --tls-cert cert.pem --tls-key key.pem",
 	)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sys/cpu"
 )
 
 // Cache keeps byte strings by name for all sessions, and forgets the oldest.
@@ -23,7 +25,27 @@ type Cache struct {
 	writing sync.Mutex
 	// end is the position after the last entry, counted in words over all laps. It moves before the entry is written.
 	end atomic.Uint64
+
+	// Every query adds to these, so they keep off the cache line that every reader of end needs.
+	_            cpu.CacheLinePad
+	hits, misses atomic.Int64
 }
+
+// CacheCounts says how the keys of some lookups were served.
+type CacheCounts struct{ Hits, Misses int64 }
+
+// Count adds those of one query.
+func (c *Cache) Count(counts CacheCounts) {
+	if counts.Hits > 0 {
+		c.hits.Add(counts.Hits)
+	}
+	if counts.Misses > 0 {
+		c.misses.Add(counts.Misses)
+	}
+}
+
+// Counts returns those of all queries that have ended.
+func (c *Cache) Counts() CacheCounts { return CacheCounts{c.hits.Load(), c.misses.Load()} }
 
 const (
 	bucketSlots  = 4

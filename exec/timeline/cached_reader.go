@@ -27,10 +27,11 @@ type CachedReader struct {
 	prefix int
 	entry  []byte
 	hashes []uint64
+	counts *CacheCounts
 }
 
 // NewCachedReader returns nil for a view whose rows change with no event entering or leaving, or that has several a key.
-func NewCachedReader(r *Reader, floor int64) *CachedReader {
+func NewCachedReader(r *Reader, floor int64, counts *CacheCounts) *CachedReader {
 	if r.view.Fixed != nil || r.view.Carry != nil {
 		return nil
 	}
@@ -48,7 +49,7 @@ func NewCachedReader(r *Reader, floor int64) *CachedReader {
 	}
 	const nameBytes = 12
 	sum := sha256.Sum256([]byte(description))
-	return &CachedReader{Reader: r, name: sum[:nameBytes], prefix: nameBytes}
+	return &CachedReader{Reader: r, name: sum[:nameBytes], prefix: nameBytes, counts: counts}
 }
 
 // prefetchKeys is how many keys wait for memory together.
@@ -74,10 +75,12 @@ func (r *CachedReader) LookUp(cache *Cache, snapshot *storage.Snapshot, keys *ty
 	var value []byte
 	if r.entry, value = cache.get(r.entry, r.nameOf(key)); value != nil {
 		if word(value[8:]) <= now && now <= word(value[16:]) && snapshot.SameAsAt(word(value), timeline, key) {
+			r.counts.Hits++
 			r.appendCached(value, key, now)
 			return nil
 		}
 	}
+	r.counts.Misses++
 	if err := r.Seek(key); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package apply
 import (
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/lookbackdb/lookback/sql"
@@ -43,6 +44,9 @@ func placeIn(file *ast.File, offset int) string {
 // locate restates an error as a compiler would. It quotes nothing of a file that may hold a password or a secret.
 func locate(file *ast.File, failure *types.Error) error {
 	offset := min(max(failure.Position-1, 0), len(file.Text))
+	if before, after := lineAround(file, offset); strings.ContainsFunc(before+after, isInvisible) {
+		failure.Hint = strings.TrimSpace(failure.Hint + " This line has a no-break space or another invisible character. Type it again.")
+	}
 	concealed := *failure
 	concealed.Position = offset + 1
 	if sql.Conceal([]byte(file.Text), &concealed); concealed.Position != 0 {
@@ -52,10 +56,18 @@ func locate(file *ast.File, failure *types.Error) error {
 	return failure
 }
 
+func isInvisible(r rune) bool { return r != '\t' && !unicode.IsPrint(r) }
+
 // excerpt shows part of a line, with a mark under the place where its halves meet.
 func excerpt(before, after string) string {
 	const reach = 60
-	left, right := []rune(strings.ReplaceAll(before, "\t", " ")), []rune(after)
+	blank := func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}
+	left, right := []rune(strings.Map(blank, before)), []rune(strings.Map(blank, after))
 	left, right = left[max(0, len(left)-reach):], right[:min(len(right), reach)]
 	return "  " + string(left) + string(right) + "\n  " + strings.Repeat(" ", len(left)) + "^"
 }

@@ -13,6 +13,11 @@ import (
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
+// Guard gives another handler on the console's address the same protection.
+func Guard(config Config, next http.Handler) http.Handler {
+	return (&console{Config: config}).guard(next)
+}
+
 // guard keeps other sites that the user's browser has open away from the console.
 func (c *console) guard(next http.Handler) http.Handler {
 	next = http.NewCrossOriginProtection().Handler(next)

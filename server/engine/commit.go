@@ -51,8 +51,12 @@ func (t *transaction) commit(ctx context.Context) error {
 	if len(t.changes) == 0 && len(t.written) == 0 && t.writes.Empty() {
 		return nil
 	}
+	start, writes := time.Now(), len(t.changes) > 0 || !t.writes.Empty()
 	if err := t.publish(ctx); err != nil {
 		return err
+	}
+	if writes && t.engine.committed != nil {
+		t.engine.committed(time.Since(start))
 	}
 	t.engine.count(t.written)
 	return nil

@@ -31,6 +31,8 @@ type Options struct {
 	Logger *slog.Logger
 	// Drivers run the sources and sinks.
 	Drivers []Driver
+	// Committed, if set, is told how long each commit took that had anything to write.
+	Committed func(time.Duration)
 	// DiskFault is nil outside tests.
 	DiskFault disk.Fault
 
@@ -59,6 +61,7 @@ type Engine struct {
 	schemaGate sync.RWMutex
 	locks      lockTable
 	observed
+	committed func(time.Duration)
 	// exposed says that the server listens beyond loopback.
 	exposed     atomic.Bool
 	idleTimeout time.Duration
@@ -90,7 +93,7 @@ func Open(options Options) (*Engine, error) {
 	e.pool.Volume = store.Volume()
 	e.lookups = timeline.NewCache(int(options.Memory - storageMemory - queryMemory))
 	e.Headroom, e.plans.limit = newHeadroom(int(options.Memory)), options.Memory/16
-	e.counters = map[catalog.ID]system.Counters{}
+	e.counters, e.committed = map[catalog.ID]system.Counters{}, options.Committed
 	ctx, stop := context.WithCancel(context.Background())
 	e.open, e.stop = ctx, stop
 	e.connectors = supervisor{drivers: options.Drivers, memory: queryMemory / 2, workers: map[catalog.ID]*worker{}}

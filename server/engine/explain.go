@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/lookbackdb/lookback/catalog"
-	"github.com/lookbackdb/lookback/exec"
 	"github.com/lookbackdb/lookback/pgwire"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/ast"
@@ -17,11 +16,8 @@ import (
 var explainFields = textFields("QUERY PLAN")
 
 func (s *session) explain(ctx context.Context, node *ast.Explain, at moment, params []*types.Vector) (pgwire.Result, error) {
-	for _, option := range node.Options {
-		// The others ask for or leave out figures that the plan does not have.
-		if option.Name == "format" && option.Value != "text" {
-			return nil, types.Unsupported("EXPLAIN in format " + option.Value).At(option.Pos())
-		}
+	if _, err := readExplainOptions(node); err != nil {
+		return nil, err
 	}
 	var lines []string
 	var err error
@@ -41,6 +37,37 @@ func (s *session) explain(ctx context.Context, node *ast.Explain, at moment, par
 		result.addRow(line)
 	}
 	return result, err
+}
+
+// explainOptions says which of the figures of ANALYZE to show.
+type explainOptions struct{ timing, summary bool }
+
+func readExplainOptions(node *ast.Explain) (explainOptions, error) {
+	options := explainOptions{timing: true, summary: true}
+	for _, option := range node.Options {
+		on, err := readSwitch(option.Value)
+		on = on || !option.HasValue
+		switch option.Name {
+		case "timing":
+			options.timing = on
+		case "summary":
+			options.summary = on
+		case "format":
+			if option.Value != "text" {
+				return options, types.Unsupported("EXPLAIN in format " + option.Value).At(option.Pos())
+			}
+			continue
+		// These ask for or leave out figures that the plan does not have.
+		case "verbose", "costs", "settings", "buffers", "wal", "memory", "generic_plan", "serialize":
+			continue
+		default:
+			return options, types.Errorf(types.SyntaxError, "unrecognized EXPLAIN option %q", option.Name).At(option.Pos())
+		}
+		if option.HasValue && err != nil {
+			return options, types.Errorf(types.SyntaxError, "%s requires a Boolean value", option.Name).At(option.Pos())
+		}
+	}
+	return options, nil
 }
 
 func (s *session) explainView(node *ast.CreateView) ([]string, error) {
@@ -67,51 +94,18 @@ func (s *session) explainPlan(ctx context.Context, node *ast.Explain, at moment,
 		return nil, err
 	}
 	if !node.Analyze {
-		return p.describe(s, nil), nil
+		return p.describe(s, func(plan.Node) string { return "" }, ""), nil
 	}
-	planning, start := time.Since(start), time.Now()
-	profile, err := p.analyze(ctx, s, at, params)
-	if err != nil {
-		return nil, err
-	}
-	return append(p.describe(s, profile), "Planning Time: "+milliseconds(planning), "Execution Time: "+milliseconds(time.Since(start))), nil
+	return p.analyze(ctx, s, node, at, params, time.Since(start))
 }
 
-// analyze runs the plan to its end and discards the rows.
-func (p *planned) analyze(ctx context.Context, s *session, at moment, params []*types.Vector) (exec.Profile, error) {
-	query, profile, err := exec.NewProfiledQuery(p.root)
-	if err != nil {
-		return nil, err
-	}
-	p.idle = &running{planned: p, query: query}
-	result, err := p.execute(ctx, s, at, params)
-	if err != nil {
-		return nil, err
-	}
-	defer result.Close()
-	for {
-		if batch, err := result.Next(ctx); batch == nil {
-			return profile, err
-		}
-	}
-}
-
-func (p *planned) describe(s *session, profile exec.Profile) []string {
-	lines := plan.Explain(p.root, func(n plan.Node) string {
-		stats := profile[n]
-		if stats == nil {
-			return ""
-		}
-		note := fmt.Sprintf("  (rows=%d loops=%d time=%s", stats.Rows, stats.Loops, milliseconds(stats.Elapsed))
-		if stats.SpilledBytes > 0 {
-			note += fmt.Sprintf(" spilled=%d kB", stats.SpilledBytes>>10)
-		}
-		return note + ")"
-	})
+// describe puts a note after each node, and one after the write, if there is one.
+func (p *planned) describe(s *session, note func(plan.Node) string, writeNote string) []string {
+	lines := plan.Explain(p.root, note)
 	if p.write == nil {
 		return lines
 	}
-	head := []string{fmt.Sprintf("Write to %s %s", p.write.target.Kind, p.write.target.Name)}
+	head := []string{fmt.Sprintf("Write to %s %s", p.write.target.Kind, p.write.target.Name) + writeNote}
 	for _, view := range p.schema.catalog.Dependents(p.write.target.ID) {
 		if view.Kind == catalog.MaterializedView && s.privilegesOn(view) != 0 {
 			head = append(head, "  Keeps view: "+view.Name)
@@ -122,5 +116,3 @@ func (p *planned) describe(s *session, profile exec.Profile) []string {
 	}
 	return head
 }
-
-func milliseconds(d time.Duration) string { return fmt.Sprintf("%.3f ms", d.Seconds()*1000) }

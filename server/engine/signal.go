@@ -13,6 +13,7 @@ func (s *session) Signal(processID int32, terminate bool) (bool, error) {
 			return false, types.Errorf(types.InsufficientPrivilege, "permission denied to signal the session of another role")
 		default:
 			s.client.Signal(processID, terminate)
+			s.engine.logger.Info("signalled a session", "pid", processID, "user", other.User, "terminate", terminate, "by", s.user)
 			return true, nil
 		}
 	}

@@ -56,16 +56,19 @@ func (o *observed) showBackfill(b *system.Backfill) (done func()) {
 	}
 }
 
+// stateAt has no session, and no rights.
+func (e *Engine) stateAt(snapshot *storage.Snapshot) *system.State {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return &system.State{
+		Catalog: schemaOf(snapshot).catalog, Snapshot: snapshot, Counters: e.countersOf, Connector: e.connectors.statusOf, Backfills: slices.Clone(e.backfills),
+	}
+}
+
 // SystemRows implements exec.System.
 func (s *session) SystemRows(relation *catalog.Relation, snapshot *storage.Snapshot) (*types.Batch, error) {
-	e := s.engine
-	state := &system.State{Catalog: schemaOf(snapshot).catalog, Snapshot: snapshot, Counters: e.countersOf}
-	state.Rights, state.Session = s.rights, s
-	state.Connections = s.client.Connections
-	state.Connector = e.connectors.statusOf
+	state := s.engine.stateAt(snapshot)
+	state.Rights, state.Session, state.Connections = s.rights, s, s.client.Connections
 	state.Tracer = func() *planner.Tracer { return planner.NewTracer(planningContext(state.Catalog, time.UTC)) }
-	e.mu.Lock()
-	state.Backfills = slices.Clone(e.backfills)
-	e.mu.Unlock()
 	return system.Rows(relation, state)
 }

@@ -85,7 +85,7 @@ func (d *definitions) read(name string, file io.Reader) error {
 	text := lineEnds.Replace(string(data))
 	for i, line := range strings.Split(text, "\n") {
 		if types.CheckText([]byte(line)) != nil {
-			return fmt.Errorf("%s:%d: this is not UTF-8 text: save the file as UTF-8", name, i+1)
+			return fmt.Errorf("%s:%d: this is not UTF-8 text, or has a zero byte: save the file as UTF-8", name, i+1)
 		}
 	}
 	d.files = append(d.files, ast.File{Name: strings.ToValidUTF8(name, "?"), Text: text})

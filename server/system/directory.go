@@ -184,5 +184,5 @@ func (d *directory) bytes(c *class) int64 {
 	if c.Timeline == 0 {
 		return 0
 	}
-	return defined{c.Relation, d.State}.bytes()
+	return d.Bytes(c.Relation)
 }

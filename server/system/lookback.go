@@ -58,6 +58,9 @@ type defined struct {
 
 func (d defined) timeline() storage.TimelineID { return storage.TimelineID(d.Timeline) }
 
+// Bytes returns the size of a relation.
+func (s *State) Bytes(r *catalog.Relation) int64 { return defined{r, s}.bytes() }
+
 // bytes counts a timeline for each view that shares it, but not a stream's for the views that read it.
 func (d defined) bytes() int64 {
 	if d.Kind == catalog.Stream || d.Kind == catalog.Table {

@@ -141,6 +141,7 @@ func TestWhatCannotChangeIsRefusedBeforeAnythingIsDone(t *testing.T) {
 		{"CREATE TABLE labels", "CREATE TABLE stats", "a.sql:6:1: relation stats is defined twice"},
 		{"CREATE TABLE", "DELETE FROM labels; CREATE TABLE", "a.sql:6:1: this statement is not a definition"},
 		{"CREATE TABLE", "CREATE TEMP TABLE", "A temporary table would end"},
+		{"CREATE TABLE", "CREATE\u00a0TABLE", "This line has a no-break space"},
 		{"CREATE TABLE", "CREATE TABEL", `a.sql:6:8: syntax error at or near "TABEL"`},
 	} {
 		if output := p.refuse("CREATE TABLE first ();"+edited(t, features, c[0], c[1]), c[2], "--drop", "--recreate"); strings.Contains(output, "create|") {

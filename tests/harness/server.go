@@ -80,6 +80,9 @@ func (s *Server) Dir() string { return s.config.Dir }
 // URL returns a connection string.
 func (s *Server) URL() string { return s.running.URL() }
 
+// HTTPAddr returns the host and port of HTTP, if the configuration asked for it.
+func (s *Server) HTTPAddr() string { return s.running.HTTPAddr() }
+
 // Connect opens a connection that is closed when the test ends.
 func (s *Server) Connect(tb testing.TB) *pgx.Conn {
 	tb.Helper()

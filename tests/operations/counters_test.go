@@ -1,4 +1,3 @@
-// Package operations_test checks what an operator sees of a server: its counters, metrics, probes and logs.
 package operations_test
 
 import (
