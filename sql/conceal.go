@@ -73,6 +73,12 @@ func hasUserInfo(rest []byte) bool {
 	if !isURL {
 		return false
 	}
-	end := bytes.IndexAny(rest[:min(len(rest), longestUserInfo)], "@'")
-	return end < 0 || rest[end] == '@'
+	rest = rest[:min(len(rest), longestUserInfo)]
+	for i, c := range rest {
+		// A quote with more of the text straight after it may be in a password, doubled or not.
+		if c == '@' || c == '\'' && (i+1 == len(rest) || strings.IndexByte(" \t\r\n,;:)]|", rest[i+1]) >= 0) && rest[max(i-1, 0)] != '\\' {
+			return c == '@'
+		}
+	}
+	return true
 }

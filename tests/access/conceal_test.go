@@ -42,6 +42,7 @@ var confidential = []string{
 	"CREATE SECRET other AS 'SECRET_VALUE",
 	"CREATE SOURCE feed INTO s FROM KAFKA (tls_key = '-----BEGIN PRIVATE KEY----- PW' topic = 't')",
 	"CREATE SOURCE feed INTO FROM POSTGRES (url = 'postgres://user:PW@/db')",
+	"CREATE SOURCE feed INTO FROM POSTGRES (url = 'postgres://user:it''sPW@/db')",
 }
 
 func TestNoPasswordOrSecretShows(t *testing.T) {
