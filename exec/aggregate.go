@@ -28,6 +28,10 @@ type aggregate struct {
 	stateBytes, measured, unmeasured int
 	spilled                          *spilledGroups
 
+	// partials, unless nil, may stand in for the input. partial says that this is one of them.
+	partials *ranges
+	partial  bool
+
 	consumed bool
 	emitted  int
 	out      *types.Batch
@@ -35,14 +39,23 @@ type aggregate struct {
 }
 
 func (q *state) newAggregate(scope *eval.Scope, n *plan.Aggregate) (Operator, error) {
+	a, err := q.newAggregateInto(scope, n, n.Output())
+	return splitLarge(a, n.Output()), err
+}
+
+func (q *state) newAggregateInto(scope *eval.Scope, n *plan.Aggregate, output []*plan.Column) (*aggregate, error) {
 	calls, node := planCalls(n)
 	input, err := q.build(scope, node)
 	if err != nil {
 		return nil, err
 	}
-	output, rows := n.Output(), scope.Over(node.Output())
+	rows := scope.Over(node.Output())
 	a := &aggregate{aggregateCalls: calls, input: input, q: q, claim: q.newClaim(), out: newBatch(output)}
 	a.results = a.out.Columns[len(n.Keys):]
+	// Rows that are numbered for their order must all pass through one operator.
+	if node == n.Input {
+		a.partials = q.newPartials(n)
+	}
 	if len(n.Keys) > 0 {
 		a.table = keyset.New(plan.Types(n.Groups))
 	}
@@ -56,7 +69,7 @@ func (q *state) newAggregate(scope *eval.Scope, n *plan.Aggregate) (Operator, er
 	if a.nowExpr, err = eval.Compile(scope, now); err != nil {
 		return nil, err
 	}
-	return splitLarge(a, output), a.compile(scope, rows)
+	return a, a.compile(scope, rows)
 }
 
 func (a *aggregate) Open() error {
@@ -108,6 +121,10 @@ func (a *aggregate) Next() (*types.Batch, error) {
 }
 
 func (a *aggregate) finish(group int, results []*types.Vector) error {
+	if a.partial {
+		a.encode(group, results)
+		return nil
+	}
 	for i, c := range a.calls {
 		if err := c.fn.Finish(c.slot.states[group], a.now, results[i]); err != nil {
 			return err
@@ -118,7 +135,11 @@ func (a *aggregate) finish(group int, results []*types.Vector) error {
 
 func (a *aggregate) consume() error {
 	a.consumed = true
-	if err := a.q.drain(a.input, a.add); err != nil {
+	merged, err := a.mergePartials()
+	if !merged {
+		err = a.q.drain(a.input, a.add)
+	}
+	if err != nil {
 		return err
 	}
 	a.input.Close()
@@ -132,15 +153,13 @@ func (a *aggregate) consume() error {
 }
 
 func (a *aggregate) add(batch *types.Batch) error {
-	var ids []int32
-	if a.table != nil {
-		keys, err := a.keys.Eval(batch)
-		if err != nil {
-			return err
-		}
-		ids = a.table.Insert(keys, batch.Len)
-		a.begin(a.groups, a.table.Len())
-		a.groups = a.table.Len()
+	keys, err := a.keys.Eval(batch)
+	if err != nil {
+		return err
+	}
+	ids := a.groupsOf(keys, batch.Len)
+	if err := a.checkPartial(); err != nil {
+		return err
 	}
 	for _, f := range a.feeds {
 		if err := a.feed(f, batch, ids); err != nil {
@@ -148,6 +167,17 @@ func (a *aggregate) add(batch *types.Batch) error {
 		}
 	}
 	return a.account(batch.Len)
+}
+
+// groupsOf returns the group of each row, which it adds if need be, or nil if there is only one.
+func (a *aggregate) groupsOf(keys []*types.Vector, rows int) []int32 {
+	if a.table == nil {
+		return nil
+	}
+	ids := a.table.Insert(keys, rows)
+	a.begin(a.groups, a.table.Len())
+	a.groups = a.table.Len()
+	return ids
 }
 
 func (a *aggregate) feed(f *feed, batch *types.Batch, ids []int32) error {

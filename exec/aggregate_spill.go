@@ -47,9 +47,7 @@ func (a *aggregate) spill() error {
 		for i, key := range keys {
 			key.AppendRow(a.table.Keys[i], group)
 		}
-		for i, s := range a.slots {
-			states[i].AppendData(s.states[group].Encode(states[i].Data))
-		}
+		a.encode(group, states)
 		if batch.Len++; batch.Len < types.BatchRows && group+1 < a.groups && !a.q.filled(batch.Columns) {
 			continue
 		}

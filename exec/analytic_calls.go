@@ -38,16 +38,12 @@ func (in *analyticInput) project() plan.Node {
 
 // sort orders the rows for n, and returns the positions of the partition and order keys.
 func (in *analyticInput) sort(n *plan.Analytic) (keys []int) {
-	var order []plan.SortKey
-	for _, e := range n.Partition {
-		order = append(order, plan.SortKey{Expr: e})
-	}
-	order = append(order, n.OrderBy...)
+	order := n.Order()
 	for i, key := range order {
 		keys = append(keys, in.position(key.Expr))
 		order[i].Expr = in.columns[keys[i]]
 	}
-	if len(keys) > 0 {
+	if len(keys) > 0 && !n.Presorted {
 		in.reset(&plan.Sort{Input: in.project(), Keys: order})
 	}
 	return keys

@@ -36,7 +36,7 @@ func (q *state) build(scope *eval.Scope, node plan.Node) (Operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return q.profile.measure(q, node, op), nil
+	return q.profile.measure(q, node, q.inParallel(node, op)), nil
 }
 
 func (q *state) buildNode(scope *eval.Scope, node plan.Node) (Operator, error) {
@@ -83,6 +83,8 @@ func (q *state) buildNode(scope *eval.Scope, node plan.Node) (Operator, error) {
 		return q.newAnalytic(scope, n)
 	case *plan.Windows:
 		return q.newWindows(scope, n)
+	case *partialAggregate:
+		return q.newPartialAggregate(scope, n)
 	case *numbering:
 		return q.newNumberer(scope, n)
 	}

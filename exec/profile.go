@@ -8,7 +8,7 @@ import (
 )
 
 // Stats is what EXPLAIN ANALYZE reports of one node. Each figure is a total over
-// all loops, and Elapsed and SpilledBytes include those of the node's inputs.
+// all loops and cores, and Elapsed and SpilledBytes include those of the node's inputs.
 type Stats struct {
 	// Loops counts the times that the node was opened.
 	Loops, Rows  int64
@@ -63,4 +63,13 @@ func (m *measured) Next() (*types.Batch, error) {
 		m.stats.Rows += int64(batch.Len)
 	}
 	return batch, err
+}
+
+// absorb adds what a worker measured below a node, whose own figures are taken where its rows arrive.
+func (p Profile) absorb(worker Profile, root plan.Node) {
+	for node, stats := range worker {
+		if own := p[node]; own != nil && node != root {
+			own.Rows, own.Elapsed, own.SpilledBytes = own.Rows+stats.Rows, own.Elapsed+stats.Elapsed, own.SpilledBytes+stats.SpilledBytes
+		}
+	}
 }

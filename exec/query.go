@@ -51,6 +51,10 @@ type state struct {
 	lasting []releaser
 	rounds  map[*plan.Previous]*recursive
 	passed  map[*plan.PassKeys]*passedKeys
+	// reads has what each read was last opened for.
+	reads map[plan.Node]*access
+	// within is set if the query is a worker of another.
+	within *rangeWorker
 	// repeating says that the node being built is opened once for each outer row or round.
 	repeating bool
 	profile   Profile // nil unless asked for
@@ -81,22 +85,28 @@ type Query struct {
 	ended   bool
 	// midway stays set if a panic has left the operators in no known state.
 	midway bool
+	// wanted, unless 0, is the most rows that will be read.
+	wanted int64
 }
 
 // NewQuery prepares a plan in which every Scan has been lowered.
 func NewQuery(node plan.Node) (*Query, error) { return newQuery(node, nil) }
 
 func newQuery(node plan.Node, profile Profile) (*Query, error) {
-	q := &Query{plan: node}
-	q.profile, q.held, q.env.Reserve = profile, q.newClaim(), q.reserve
-	if err := q.buildRoot(); err != nil {
+	q := &Query{plan: node, state: state{profile: profile}}
+	if err := q.prepare(); err != nil {
 		return nil, err
 	}
 	return q, nil
 }
 
+func (q *Query) prepare() error {
+	q.held, q.env.Reserve = q.newClaim(), q.reserve
+	return q.buildRoot()
+}
+
 func (q *Query) buildRoot() error {
-	q.shared, q.rounds, q.passed = nil, nil, nil
+	q.shared, q.rounds, q.passed, q.reads = nil, nil, nil, nil
 	scope := eval.NewScope(&q.env, nil)
 	scope.Subquery = q.buildSubquery
 	root, err := q.build(scope, q.plan)
@@ -130,7 +140,9 @@ func (q *Query) Next(ctx context.Context) (batch *types.Batch, err error) {
 	q.workspace.Context, q.env.Context, q.midway = ctx, ctx, true
 	if err = q.interrupted(); err == nil && !q.opened {
 		q.opened = true
-		err = q.root.Open()
+		if err = q.root.Open(); err == nil && q.wanted > 0 {
+			passLimit(q.root, q.wanted)
+		}
 	}
 	if err == nil {
 		batch, err = q.root.Next()
@@ -166,7 +178,7 @@ func (q *Query) Close() {
 	}
 	q.lasting, q.heldBytes = q.lasting[:0], 0
 	if q.workspace.Grown || q.env.Grown || q.midway {
-		q.root, q.shared, q.lasting, q.rounds, q.passed = nil, nil, nil, nil, nil
+		q.root, q.shared, q.lasting, q.rounds, q.passed, q.reads = nil, nil, nil, nil, nil, nil
 		q.workspace.Grown, q.midway = false, false
 		q.env.Forget()
 	}

@@ -16,6 +16,9 @@ type access struct {
 	*plan.Access
 	q        *state
 	relation string
+	timeline storage.TimelineID
+	// within, unless nil, narrows the keys further.
+	within *keyRange
 	// values computes the keys, the bounds, and then AS OF and KNOWN AT where there are any.
 	values *eval.List
 
@@ -25,7 +28,6 @@ type access struct {
 	bounds          []*types.Vector
 	// least is the first key to read and beyond, unless it is nil, the first not to.
 	least, beyond []byte
-	endRows       int64
 	asOf, knownAt int64
 
 	// passed is nil unless a join may narrow the read. parts counts the parts of the key in wanted.
@@ -35,13 +37,20 @@ type access struct {
 
 var noColumns = &types.Batch{Len: 1}
 
-func (q *state) newAccess(scope *eval.Scope, a *plan.Access, relation string) (access, error) {
-	values, err := eval.CompileList(scope, accessExprs(a))
-	compiled := access{Access: a, q: q, relation: relation, values: values}
-	if a.Passed != nil {
-		compiled.passed = q.passedBy(a.Passed)
+// compile sets up the access of a read.
+func (a *access) compile(scope *eval.Scope, read plan.Node) (err error) {
+	q := a.q
+	if a.within = q.within.rangeOf(read); len(a.Keys) == 0 {
+		if q.reads == nil {
+			q.reads = map[plan.Node]*access{}
+		}
+		q.reads[read] = a
 	}
-	return compiled, err
+	if a.Passed != nil {
+		a.passed = q.passedBy(a.Passed)
+	}
+	a.values, err = eval.CompileList(scope, accessExprs(a.Access))
+	return err
 }
 
 func accessExprs(a *plan.Access) []plan.Expr {
@@ -74,9 +83,7 @@ func (a *access) evaluate(asOf int64) error {
 	values = values[len(a.Keys):]
 	a.bounds, values = values[:len(a.Bounds)], values[len(a.Bounds):]
 	a.boundKeys(values)
-	if values = values[len(a.KeyBounds):]; a.End != nil {
-		a.endRows, values = values[0].Ints[0], values[1:]
-	}
+	values = values[len(a.KeyBounds):]
 	a.asOf, a.knownAt = asOf, storage.Uncommitted
 	if a.AsOf != nil {
 		a.asOf = timeOrNever(values[0], 0)
@@ -114,7 +121,9 @@ func (q *state) checkPast(relation string, past *plan.Past, asOf, knownAt int64)
 }
 
 func (a *access) boundKeys(values []*types.Vector) {
-	a.least, a.beyond = nil, nil
+	if a.least, a.beyond = nil, nil; a.within != nil {
+		a.least, a.beyond = a.within.least, a.within.beyond
+	}
 	for i, bound := range a.KeyBounds {
 		key := types.AppendKey(nil, values[i], 0)
 		if !bound.Upper {

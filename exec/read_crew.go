@@ -5,7 +5,6 @@ import (
 	"sync/atomic"
 
 	"github.com/lookbackdb/lookback/exec/spill"
-	"github.com/lookbackdb/lookback/exec/timeline"
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
@@ -29,7 +28,7 @@ const maxCrew = 32
 // for one run, and a task runs again only once its rows have been read, so a slow reader holds everything back.
 type crew[T task] struct {
 	q       *state
-	newTask func(timeline.Watch) (T, error)
+	newTask func(*member[T]) (T, error)
 	// assign gives a task the next stretch, if there is one.
 	assign func(T) (bool, error)
 
@@ -97,7 +96,7 @@ func (c *crew[T]) fill() error {
 		if len(c.idle) == 0 {
 			m := &member[T]{done: make(chan struct{}, 1), wake: make(chan struct{}, 1)}
 			var err error
-			if m.task, err = c.newTask(c.watchOf(m)); err != nil {
+			if m.task, err = c.newTask(m); err != nil {
 				return err
 			}
 			c.idle = append(c.idle, m)

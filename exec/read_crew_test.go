@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/lookbackdb/lookback/exec/timeline"
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
@@ -38,7 +37,7 @@ func TestPanicInATaskFailsTheReadAndCloseEndsTheRest(t *testing.T) {
 	q, assigned := new(state), 0
 	q.workspace.Context = t.Context()
 	c := crew[*scriptedTask]{q: q, claim: q.newClaim()}
-	c.newTask = func(timeline.Watch) (*scriptedTask, error) { return &scriptedTask{working: &working}, nil }
+	c.newTask = func(*member[*scriptedTask]) (*scriptedTask, error) { return &scriptedTask{working: &working}, nil }
 	c.assign = func(s *scriptedTask) (bool, error) {
 		assigned++
 		s.number = assigned

@@ -66,7 +66,7 @@ func (q *state) newViewJoin(scope *eval.Scope, n *plan.ViewJoin) (Operator, erro
 	j.sorter = spill.NewSorter(&q.workspace, plan.Types(n.Input.Output()), make([]spill.Order, len(exprs)))
 	j.sorter.ShortRuns = true
 	j.crew.q, j.crew.claim, j.crew.assign = q, q.newClaim(), j.assign
-	j.crew.newTask = func(watch timeline.Watch) (*lookups, error) { return newLookups(n, watch) }
+	j.crew.newTask = func(m *member[*lookups]) (*lookups, error) { return newLookups(n, j.crew.watchOf(m)) }
 	return splitLarge(j, n.Output()), nil
 }
 

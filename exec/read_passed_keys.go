@@ -40,8 +40,8 @@ type keyPasser struct {
 
 func (q *state) newKeyPasser(scope *eval.Scope, n *plan.PassKeys) (Operator, error) {
 	input, err := q.build(scope, n.Input)
-	// A join that is opened over and over keeps the other side's rows, and so needs them all.
-	if err != nil || q.repeating {
+	// A join that is opened over and over keeps the other side's rows, and so needs them all. A range of keys is narrow already.
+	if err != nil || q.repeating || q.within != nil {
 		return input, err
 	}
 	key, err := eval.CompileList(scope.Over(n.Output()), []plan.Expr{n.Key})

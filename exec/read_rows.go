@@ -16,6 +16,10 @@ type readRows struct {
 	scan    storage.Scan
 	scanner storage.Scanner
 	nextKey int
+	// The wanted times are from earliest to latest. The scan may have only a slice of them.
+	earliest, latest int64
+	end              endSlices
+
 	batcher *timeline.Batcher
 	inRange []int32
 	view    *types.Batch
@@ -25,10 +29,10 @@ type readRows struct {
 const rowsPerSeek, fewKeys = 256, 64
 
 func (q *state) newReadRows(scope *eval.Scope, n *plan.ReadRows) (Operator, error) {
-	a, err := q.newAccess(scope, &n.Access, n.Relation.Name)
-	r := &readRows{access: a, batcher: timeline.NewBatcher(n.Source), view: newBatch(n.Output())}
-	r.scan = storage.Scan{Timeline: storage.TimelineID(n.Source.Timeline), Columns: r.batcher.Values}
-	return splitLarge(r, n.Output()), err
+	r := &readRows{batcher: timeline.NewBatcher(n.Source), view: newBatch(n.Output())}
+	r.access = access{Access: &n.Access, q: q, relation: n.Relation.Name, timeline: storage.TimelineID(n.Source.Timeline)}
+	r.scan = storage.Scan{Timeline: r.timeline, Columns: r.batcher.Values}
+	return splitLarge(r, n.Output()), r.compile(scope, n)
 }
 
 func (r *readRows) Open() error {
@@ -45,15 +49,12 @@ func (r *readRows) Open() error {
 		r.wanted.AppendBytes(nil)
 	}
 	r.scan.OneKey, r.scan.Least, r.scan.Beyond = r.parts > 0, r.least, r.beyond
-	if r.End != nil {
-		r.scan.EndRows, r.scan.LatestEnd = r.endRows, r.End.Latest
-	}
-	r.nextKey, r.scan.KnownAt, r.scan.Earliest, r.scan.Latest = 0, r.knownAt, r.Past.Floor, r.asOf
+	r.nextKey, r.end.goal, r.scan.KnownAt, r.earliest, r.latest = 0, nil, r.knownAt, r.Past.Floor, r.asOf
 	for i, bound := range r.Bounds {
 		if time := timeOrNever(r.bounds[i], 0); bound.Upper {
-			r.scan.Latest = min(r.scan.Latest, time)
+			r.latest = min(r.latest, time)
 		} else {
-			r.scan.Earliest = max(r.scan.Earliest, time)
+			r.earliest = max(r.earliest, time)
 		}
 	}
 	return nil
@@ -72,12 +73,18 @@ func (r *readRows) Next() (*types.Batch, error) {
 			if batch, err = r.rowsInRange(chunk); batch != nil {
 				return batch, nil
 			}
+		case r.needsSlice():
+			if err = r.nextSlice(); err == nil {
+				err = r.scanner.Open(r.q.Snapshot, &r.scan)
+			}
 		case r.nextKey == r.wanted.Len():
 			return nil, nil
 		default:
 			r.scan.Key = r.wanted.Bytes(r.nextKey)
 			r.nextKey++
-			err = r.scanner.Open(r.q.Snapshot, &r.scan)
+			if err = r.firstSlice(); err == nil {
+				err = r.scanner.Open(r.q.Snapshot, &r.scan)
+			}
 		}
 		if err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"github.com/lookbackdb/lookback/exec/timeline"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage"
 )
 
 // readView yields a view's rows for the wanted keys, or for every key under the wanted prefixes.
@@ -21,9 +22,6 @@ type readView struct {
 	// most is how many rows are worth computing for the next batch.
 	most int
 
-	// until, if set, is the first key not to read.
-	until []byte
-
 	next int
 	// inPrefix says that keys under wanted[next-1] may remain, and inKey that windows of the current key may.
 	inPrefix, inKey bool
@@ -34,11 +32,12 @@ type readView struct {
 const keptStateBytes = 256 << 10
 
 func (q *state) newReadView(scope *eval.Scope, n *plan.ReadView) (Operator, error) {
-	a, err := q.newAccess(scope, &n.Access, n.Relation.Name)
+	r := &readView{view: n.Aggregation}
+	r.access = access{Access: &n.Access, q: q, relation: n.Relation.Name, timeline: storage.TimelineID(r.view.Source.Timeline)}
+	err := r.compile(scope, n)
 	if err != nil {
 		return nil, err
 	}
-	r := &readView{access: a, view: n.Aggregation}
 	r.reader, err = timeline.NewReader(n.Aggregation, q.watchOf(&r.claim))
 	keyParts := len(n.Keys)
 	if n.Passed != nil {
@@ -46,10 +45,6 @@ func (q *state) newReadView(scope *eval.Scope, n *plan.ReadView) (Operator, erro
 	}
 	if err == nil && n.AsOf == nil && keyParts == len(n.Aggregation.Groups) {
 		r.cached = timeline.NewCachedReader(r.reader, n.Past.Floor, &q.lookups)
-	}
-	// One reader must number the arrivals of a view's fixed windows.
-	if view := n.Aggregation; len(n.Keys)+len(n.KeyBounds) == 0 && len(view.Groups) > 0 && !view.Finish.Uses()[view.Arrival] {
-		return splitLarge(newViewScan(r), n.Columns), err
 	}
 	return splitLarge(r, n.Columns), err
 }
@@ -59,9 +54,6 @@ func (r *readView) Open() error {
 		return err
 	}
 	r.next, r.inPrefix, r.inKey, r.bounded, r.most = 0, false, false, timeline.StartsFrom(r.Past.Floor), types.BatchRows
-	if len(r.KeyBounds) > 0 {
-		r.until = r.beyond
-	}
 	for i, bound := range r.Bounds {
 		r.bounded.Narrow(r.view.Fixed, bound, timeOrNever(r.bounds[i], 0))
 	}
@@ -73,7 +65,7 @@ func (r *readView) limit(rows int64) { r.most = int(max(1, min(rows, types.Batch
 
 func (r *readView) Next() (*types.Batch, error) {
 	for r.inKey || r.inPrefix || r.next < r.wanted.Len() {
-		if batch, err := r.nextBatch(r.q.interrupted); batch != nil || err != nil {
+		if batch, err := r.nextBatch(); batch != nil || err != nil {
 			return batch, err
 		}
 		if err := r.q.interrupted(); err != nil {
@@ -84,11 +76,11 @@ func (r *readView) Next() (*types.Batch, error) {
 }
 
 // nextBatch returns nil if none of the rows that it computed passed HAVING.
-func (r *readView) nextBatch(halt func() error) (batch *types.Batch, err error) {
+func (r *readView) nextBatch() (batch *types.Batch, err error) {
 	r.reader.Clear()
 	for steps, more := 1, true; more && r.reader.Len() < r.most && !r.reader.Full(); steps++ {
 		if more, err = r.step(); err == nil && steps%haltEvery == 0 {
-			err = halt()
+			err = r.q.interrupted()
 		}
 		if err != nil {
 			return nil, err
@@ -108,7 +100,7 @@ func (r *readView) step() (more bool, err error) {
 	case r.inPrefix:
 		var key []byte
 		key, r.inPrefix, err = r.reader.NextKey()
-		r.inPrefix = r.inPrefix && bytes.HasPrefix(key, r.wanted.Bytes(r.next-1)) && (r.until == nil || bytes.Compare(key, r.until) < 0)
+		r.inPrefix = r.inPrefix && bytes.HasPrefix(key, r.wanted.Bytes(r.next-1)) && (r.beyond == nil || bytes.Compare(key, r.beyond) < 0)
 		if r.inPrefix && err == nil {
 			err = r.enterKey()
 		}

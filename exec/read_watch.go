@@ -21,16 +21,26 @@ func (q *state) watchOf(claim *spill.Claim) timeline.Watch {
 // crewSize is enough tasks to keep the cores busy while the rows of one are being read.
 func crewSize() int { return min(2*runtime.GOMAXPROCS(0)+1, maxCrew) }
 
-// watchOf bounds the states of a member's reader. Past its part of an operator's share of
-// memory, a member waits until it leads, so that large states take turns and do not fail each other.
-func (c *crew[T]) watchOf(m *member[T]) timeline.Watch {
-	part := c.q.Pool.Share() / crewSize()
-	m.claim.Workspace = &spill.Workspace{Pool: c.q.Pool}
+// turnOf bounds what a member cannot spill. Past its part of an operator's share of memory,
+// it waits until it leads, so that large states take turns and do not fail each other.
+func (c *crew[T]) turnOf(m *member[T]) func(bytes int) error {
+	part := c.memberBytes()
 	return func(bytes int) error {
 		for bytes > part && !m.leads.Load() && !c.stopped.Load() {
 			<-m.wake
 		}
-		if err := c.halt(); err != nil || bytes <= part {
+		return c.halt()
+	}
+}
+
+func (c *crew[T]) memberBytes() int { return c.q.Pool.Share() / crewSize() }
+
+// watchOf bounds the states of a member's reader.
+func (c *crew[T]) watchOf(m *member[T]) timeline.Watch {
+	part, awaitTurn := c.memberBytes(), c.turnOf(m)
+	m.claim.Workspace = &spill.Workspace{Pool: c.q.Pool}
+	return func(bytes int) error {
+		if err := awaitTurn(bytes); err != nil || bytes <= part {
 			return err
 		}
 		return m.claim.Require(bytes, aggregateState)

@@ -13,6 +13,7 @@ type sort struct {
 	keys   *eval.List
 	sorter *spill.Sorter
 	sorted bool
+	goal   endGoal
 }
 
 func (q *state) newSort(scope *eval.Scope, n *plan.Sort) (Operator, error) {
@@ -31,7 +32,11 @@ func (q *state) newSort(scope *eval.Scope, n *plan.Sort) (Operator, error) {
 
 func (s *sort) Open() error { return s.input.Open() }
 
-func (s *sort) limit(rows int64) { s.sorter.Limit(rows) }
+func (s *sort) limit(rows int64) {
+	s.sorter.Limit(rows)
+	s.goal = endGoal{wanted: rows}
+	passEnd(s.input, &s.goal)
+}
 
 func (s *sort) Next() (*types.Batch, error) {
 	if !s.sorted {
@@ -52,6 +57,7 @@ func (s *sort) add(batch *types.Batch) error {
 	if err != nil {
 		return err
 	}
+	s.goal.taken += int64(batch.Len)
 	return s.sorter.Add(batch, keys)
 }
 

@@ -28,15 +28,25 @@ func Lower(ctx *Context, views Views, root plan.Node) (plan.Node, error) {
 		}
 		return node
 	})
-	return replaceNodes(joinViews(ctx, root), func(node plan.Node) plan.Node {
-		if filter, ok := node.(*plan.Filter); ok {
-			return narrowRead(filter)
+	root = replaceNodes(joinViews(ctx, root), func(node plan.Node) plan.Node {
+		switch n := node.(type) {
+		case *plan.Filter:
+			return narrowRead(n)
+		case *plan.Limit:
+			readOneEnd(n)
+		case *plan.Aggregate:
+			readExtremeTimes(n)
+		case *plan.Project:
+			return mergeProjections(n)
 		}
-		if limit, ok := node.(*plan.Limit); ok {
-			readOneEnd(limit)
+		return passKeys(withoutNeedlessSort(node))
+	})
+	plan.WalkNodes(root, func(node plan.Node) {
+		if access, columns := accessOf(node); len(columns.keys) == 1 {
+			access.KeyColumns = slices.Collect(maps.Keys(columns.keys[0]))
 		}
-		return passKeys(node)
-	}), nil
+	})
+	return root, nil
 }
 
 func readOf(c *catalog.Catalog, views Views, scan *plan.Scan) plan.Node {

@@ -34,6 +34,9 @@ type mergeOptions struct {
 	// floor, if dropsOld, is the earliest event time to keep.
 	floor    int64
 	dropsOld bool
+	// If timed, pages with no row from earliest to latest are passed over.
+	timed            bool
+	earliest, latest int64
 	// keep chooses rows by their history, and keepsAll spares asking it about a run. Nil keeps every row.
 	keep     func(commit, removal int64) bool
 	keepsAll func(*run) bool
@@ -87,12 +90,30 @@ func (m *merger) add(r *run, lo, hi int64, tombstones bool) error {
 	}
 	c := &cursor{run: r, tombstones: tombstones, end: hi, keepsAll: m.keep == nil || m.keepsAll(r)}
 	c.pageNumber = r.pageOfRow(lo, 0, len(r.pages)-1)
-	if err := m.load(c, int(lo-r.starts[c.pageNumber])); err != nil {
+	if !m.toWantedPage(c) {
+		return nil
+	}
+	if err := m.load(c, int(max(0, lo-r.starts[c.pageNumber]))); err != nil {
 		return err
 	}
 	at, _ := slices.BinarySearchFunc(m.heap, c, compareCursors)
 	m.heap = slices.Insert(m.heap, at, c) // a sorted list is a heap
 	return nil
+}
+
+// toWantedPage moves a cursor on to the first page that may have a wanted row, and reports whether there is one.
+func (m *merger) toWantedPage(c *cursor) bool {
+	for r := c.run; r.starts[c.pageNumber] < c.end; c.pageNumber++ {
+		if !m.timed || r.earliestTimes[c.pageNumber] <= m.latest && r.latestTimes[c.pageNumber] >= m.earliest {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *merger) toNextPage(c *cursor) bool {
+	c.pageNumber++
+	return m.toWantedPage(c)
 }
 
 func (m *merger) addWhole(runs []*run, tombstones bool) error {
@@ -199,8 +220,7 @@ func (m *merger) advance(row int) error {
 		if row == int(c.source.page.starts[c.keyNumber+1]) {
 			c.moveToKey(c.keyNumber + 1)
 		}
-	case c.run.starts[c.pageNumber+1] < c.end:
-		c.pageNumber++
+	case m.toNextPage(c):
 		if err := m.load(c, 0); err != nil {
 			return err
 		}

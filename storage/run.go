@@ -53,6 +53,8 @@ type runIndex struct {
 	firstKeys  types.Vector
 	firstTimes []int64
 	starts     []int64
+	// The times in page i are from earliestTimes[i] to latestTimes[i].
+	earliestTimes, latestTimes []int64
 
 	// present is the latest time that was not in the future when the run was written.
 	earliest, latest, present int64
@@ -157,13 +159,16 @@ func (x *runIndex) addPage(p *Page, future int64) {
 	x.firstKeys.AppendBytes(p.keys.Bytes(0))
 	x.firstTimes = append(x.firstTimes, p.times[0])
 	x.starts = append(x.starts, x.starts[len(x.starts)-1]+int64(p.Len()))
+	earliest, latest := p.times[0], p.times[0]
 	for i, end := range p.starts[1:] {
 		times := p.times[p.starts[i]:end]
-		x.earliest, x.latest = min(x.earliest, times[0]), max(x.latest, times[len(times)-1])
+		earliest, latest = min(earliest, times[0]), max(latest, times[len(times)-1])
 		if past := countUpTo(times, future); past > 0 {
 			x.present = max(x.present, times[past-1])
 		}
 	}
+	x.earliestTimes, x.latestTimes = append(x.earliestTimes, earliest), append(x.latestTimes, latest)
+	x.earliest, x.latest = min(x.earliest, earliest), max(x.latest, latest)
 	for _, removal := range p.columns[removalColumn].vector.Ints {
 		if removal != 0 {
 			x.removed++
@@ -174,6 +179,7 @@ func (x *runIndex) addPage(p *Page, future int64) {
 func (x *runIndex) encode(e *codec.Encoder) []byte {
 	dst := codec.AppendInts(nil, []int64{int64(len(x.firstTimes)), x.earliest, x.latest, x.present, int64(x.columns), x.removed, x.firstCommit})
 	dst = codec.AppendInts(codec.AppendInts(dst, x.starts), x.firstTimes)
+	dst = codec.AppendInts(codec.AppendInts(dst, x.earliestTimes), x.latestTimes)
 	for lo := 0; lo < len(x.firstTimes); lo += pageRows {
 		keys := x.firstKeys.Slice(lo, min(lo+pageRows, len(x.firstTimes)))
 		dst = e.AppendVector(dst, &keys)
@@ -211,8 +217,10 @@ func (x *runIndex) decode(data []byte) error {
 	x.earliest, x.latest, x.present, x.columns = header[1], header[2], header[3], int(header[4])
 	x.removed, x.firstCommit = header[5], header[6]
 	x.starts, x.firstTimes, x.firstKeys.Type = make([]int64, pages+1), make([]int64, pages), types.Bytea
-	reader.Ints(x.starts)
-	reader.Ints(x.firstTimes)
+	x.earliestTimes, x.latestTimes = make([]int64, pages), make([]int64, pages)
+	for _, list := range [...][]int64{x.starts, x.firstTimes, x.earliestTimes, x.latestTimes} {
+		reader.Ints(list)
+	}
 	for i, end := range x.starts[1:] {
 		if rows := end - x.starts[i]; rows < 1 || rows > pageRows || x.starts[0] != 0 {
 			reader.Fail()

@@ -14,9 +14,6 @@ type Scan struct {
 	OneKey bool
 	// Otherwise the keys start at Least and, unless it is nil, end before Beyond.
 	Least, Beyond []byte
-	// EndRows, if positive, says that only so many of the key's earliest rows are wanted, or of its latest.
-	EndRows   int64
-	LatestEnd bool
 	// Rows from Earliest to Latest are wanted. Others may come too, where skipping them is not cheap.
 	Earliest, Latest int64
 }
@@ -44,6 +41,9 @@ func (s *Scanner) Open(snapshot *Snapshot, scan *Scan) error {
 		wanted:   scan.Columns,
 		fillers:  snapshot.spec(scan.Timeline).Fillers,
 		cached:   true,
+		timed:    true,
+		earliest: scan.Earliest,
+		latest:   scan.Latest,
 		keepsAll: func(r *run) bool { return r.allVisible(knownAt) },
 		keep:     func(commit, removal int64) bool { return commit <= knownAt && (removal == 0 || removal > knownAt) },
 	}
@@ -51,16 +51,9 @@ func (s *Scanner) Open(snapshot *Snapshot, scan *Scan) error {
 		// That takes each row's own commit, which is not loaded from a run that is kept whole.
 		s.merger.keep, s.merger.keepsAll = everVisible, func(*run) bool { return false }
 	}
-	if scan.OneKey && scan.EndRows > 0 {
-		narrowed := *scan
-		if err := narrowed.narrowToEnd(snapshot); err != nil {
-			return err
-		}
-		scan = &narrowed
-	}
 	for _, id := range [...]TimelineID{scan.Timeline, scan.Timeline.tombstones()} {
 		for _, r := range snapshot.runs(id) {
-			lo, hi, err := scan.rowsOf(r)
+			lo, hi, err := scan.rowsOf(&Piece{run: r})
 			if err == nil {
 				err = s.merger.add(r, lo, hi, id != scan.Timeline)
 			}
@@ -72,29 +65,11 @@ func (s *Scanner) Open(snapshot *Snapshot, scan *Scan) error {
 	return nil
 }
 
-// narrowToEnd tightens the times to where any one run has enough rows by itself.
-func (scan *Scan) narrowToEnd(snapshot *Snapshot) error {
-	var reader KeyReader
-	reader.Open(snapshot, scan.Timeline, scan.KnownAt)
-	pieces, err := reader.Seek(scan.Key)
-	for i := 0; i < len(pieces) && err == nil; i++ {
-		var lo, hi int64
-		switch lo, hi, err = pieces[i].Between(scan.Earliest, scan.Latest); {
-		case err != nil || hi-lo < scan.EndRows || !pieces[i].AllVisible():
-		case scan.LatestEnd:
-			scan.Earliest, err = pieces[i].Time(hi - scan.EndRows)
-		default:
-			scan.Latest, err = pieces[i].Time(lo + scan.EndRows - 1)
-		}
-	}
-	return err
-}
-
-func (scan *Scan) rowsOf(r *run) (lo, hi int64, err error) {
+func (scan *Scan) rowsOf(p *Piece) (lo, hi int64, err error) {
+	r := p.run
 	if r.latest < scan.Earliest || r.earliest > scan.Latest {
 		return 0, 0, nil
 	}
-	p := Piece{run: r}
 	if !scan.OneKey {
 		if hi = r.rows(); scan.Beyond != nil {
 			err = p.locate(scan.Beyond)

@@ -57,6 +57,10 @@ type Workspace struct {
 	Grown bool
 	// Spilled counts the bytes written to temporary files.
 	Spilled int64
+	// Kept raises what an operator may hold unclaimed, for an execution whose memory another has claimed.
+	Kept int
+	// AwaitTurn, unless nil, is called before memory is required.
+	AwaitTurn func(bytes int) error
 }
 
 // Interrupted returns why the Context is done, or nil.
@@ -89,6 +93,11 @@ func (c *Claim) Try(bytes int) bool {
 
 // Require claims memory for what cannot spill, or fails the query.
 func (c *Claim) Require(bytes int, what string) error {
+	if await := c.Workspace.AwaitTurn; await != nil {
+		if err := await(bytes); err != nil {
+			return err
+		}
+	}
 	if c.resize(int64(bytes), false) {
 		return nil
 	}
@@ -106,7 +115,7 @@ func (c *Claim) Release() (large bool) {
 }
 
 func (c *Claim) resize(bytes int64, optional bool) bool {
-	if bytes <= freeBytes {
+	if bytes <= int64(max(freeBytes, c.Workspace.Kept)) {
 		bytes = 0
 	} else {
 		c.large, c.Workspace.Grown = true, true

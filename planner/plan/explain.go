@@ -147,7 +147,8 @@ func (p *printer) node(n Node) string {
 		return "Previous round " + p.columns(n.Columns)
 	case *Analytic:
 		return "Window " + join(n.Calls, ", ", p.analytic) +
-			clause(" partition by ", p.list(n.Partition)) + clause(" order by ", p.sortKeys(n.OrderBy))
+			clause(" partition by ", p.list(n.Partition)) + clause(" order by ", p.sortKeys(n.OrderBy)) +
+			when(n.Presorted && len(n.Order()) > 0, ", with no sort")
 	case *Windows:
 		return [...]string{Tumble: "Tumble ", Hop: "Hop ", Session: "Session "}[n.Shape] + p.expr(n.Time) +
 			when(n.Shape == Hop, ", "+formatMicros(n.Slide)) + ", " + formatMicros(n.Size) +

@@ -33,6 +33,17 @@ type Project struct {
 	Barrier bool
 }
 
+// Showing returns the columns that are a chosen input column as it is.
+func (n *Project) Showing(chosen func(*Column) bool) []*Column {
+	var columns []*Column
+	for i, e := range n.Exprs {
+		if column, ok := e.(*Column); ok && chosen(column) {
+			columns = append(columns, n.Columns[i])
+		}
+	}
+	return columns
+}
+
 // Expand repeats each input row beside the values of set-returning calls, which
 // run in step and are padded with NULL. Ordinal, if set, numbers them from 1.
 type Expand struct {

@@ -45,15 +45,17 @@ type Access struct {
 	Bounds []Bound
 	// KeyBounds limit the first part of the key where there are no Keys.
 	KeyBounds []Bound
-	// End, if set, says that few of each key's rows are wanted. It only saves work.
+	// End, if set, says that the rows go to a limited sort by time, in no order. It only saves work.
 	End           *End
 	AsOf, KnownAt Expr
 	Past          Past
 	// Passed, if set, may give the values of the part of the key after Keys. It only saves work.
 	Passed *PassKeys
+	// KeyColumns are those of the read that show its whole key.
+	KeyColumns []*Column
 }
 
-// End is the Count earliest rows, or the latest.
+// End is the earliest rows that pass any filter, or the latest. Count is the Limit's, for EXPLAIN to show.
 type End struct {
 	Count  Expr
 	Latest bool
@@ -80,9 +82,6 @@ func (a *Access) Exprs() []*Expr {
 	}
 	for i := range a.KeyBounds {
 		slots.add(&a.KeyBounds[i].Value)
-	}
-	if a.End != nil {
-		slots.add(&a.End.Count)
 	}
 	slots.add(&a.AsOf, &a.KnownAt)
 	return slots

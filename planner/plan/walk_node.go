@@ -223,3 +223,10 @@ func HasVolatile(root Node) bool {
 	WalkCalls(root, func(f *fn.Signature) { found = found || f.Volatility == fn.Volatile })
 	return found
 }
+
+// HasSubquery reports whether any expression of a plan has one.
+func HasSubquery(root Node) bool {
+	found := false
+	WalkNodes(root, func(n Node) { found = found || len(Subqueries(n)) > 0 })
+	return found
+}

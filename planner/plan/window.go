@@ -8,6 +8,17 @@ type Analytic struct {
 	Partition []Expr
 	OrderBy   []SortKey
 	Calls     []*AnalyticCall
+	// Presorted says that Input's rows come in Order.
+	Presorted bool
+}
+
+// Order returns what the functions need their rows sorted by.
+func (n *Analytic) Order() []SortKey {
+	var order []SortKey
+	for _, e := range n.Partition {
+		order = append(order, SortKey{Expr: e})
+	}
+	return append(order, n.OrderBy...)
 }
 
 // AnalyticCall is an aggregate over a frame or, where Aggregate is nil, the function Name:

@@ -80,3 +80,45 @@ EXPLAIN SELECT n FROM ranged WHERE k = 'a' ORDER BY ts DESC LIMIT 3;
 >         Lookup in stream ranged
 >           Key: 'a'::text
 >           Latest: '3'::bigint
+EXPLAIN SELECT n FROM ranged WHERE n > 0 ORDER BY ts LIMIT 3;
+> QUERY PLAN
+> Project n
+>   Limit '3'::bigint
+>     Sort ts
+>       Project n, ts
+>         Filter n > 0
+>           Scan stream ranged
+>             Earliest: '3'::bigint
+EXPLAIN SELECT min(ts), max(ts) FROM ranged WHERE k = 'a';
+> QUERY PLAN
+> Aggregate min(ts) AS min, max(ts) AS max
+>   Append (k, ts)
+>     Limit '1'::bigint
+>       Lookup in stream ranged
+>         Key: 'a'::text
+>     Limit '1'::bigint
+>       Sort ts DESC
+>         Lookup in stream ranged
+>           Key: 'a'::text
+>           Latest: '1'::bigint
+
+-- The order of a timeline needs no sort.
+EXPLAIN SELECT n FROM ranged ORDER BY k, ts;
+> QUERY PLAN
+> Project n
+>   Scan stream ranged
+EXPLAIN SELECT lag(n) OVER (PARTITION BY k ORDER BY ts) FROM ranged;
+> QUERY PLAN
+> Project lag
+>   Window lag(n) AS lag partition by k order by ts, with no sort
+>     Scan stream ranged
+EXPLAIN SELECT * FROM pairs WHERE region = 'eu' ORDER BY k;
+> QUERY PLAN
+> Prefix scan of view pairs
+>   Key: 'eu'::text
+>   Running: count(*)
+EXPLAIN SELECT * FROM pairs ORDER BY k;
+> QUERY PLAN
+> Sort k
+>   Scan view pairs
+>     Running: count(*)
