@@ -1,6 +1,6 @@
 // Frames the console, and shows the page that the address names.
 
-import { currentUser, logOut } from './api.js';
+import { currentUser, logOut, query } from './api.js';
 import { showError } from './complaint.js';
 import { button, fill, h, setAttributes } from './dom.js';
 import { explorerPage } from './explorer/page.js';
@@ -48,6 +48,8 @@ try {
   await learnKeywords();
   fill(tabs, ...pages.map(({ path, tab }) => tab && h('a', { href: `#/${path}` }, tab)));
   account.prepend(h('span', { class: 'user' }, currentUser()), button('Log out', logOut, { class: 'quiet' }));
+  // The server ends a login that it has not heard from for an hour. A failure here shows in the next thing that the user does.
+  setInterval(() => query([]).catch(() => {}), 10 * 60_000);
   addEventListener('hashchange', showPage);
   showPage();
 } catch (error) {

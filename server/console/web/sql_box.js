@@ -1,6 +1,6 @@
 // The SQL box. It has one connection, like a psql, which lasts while the user looks at other pages.
 
-import { call, complaintOf } from './api.js';
+import { call, complaintOf, currentUser } from './api.js';
 import { indexAt, showComplaint, showError } from './complaint.js';
 import { button, emptyState, fill, h } from './dom.js';
 import { counted, duration, grouped } from './format.js';
@@ -29,16 +29,30 @@ box.addEventListener('keydown', (event) => {
   event.preventDefault();
 });
 
-addEventListener('pagehide', () => connection && call('DELETE', connection, undefined, { keepalive: true }));
+/** Names the stored text, which outlasts a reload, such as follows a restart of the server. @type {string | undefined} */
+let draft;
+
+addEventListener('pagehide', () => {
+  if (connection) call('DELETE', connection, undefined, { keepalive: true });
+  if (draft) sessionStorage.setItem(draft, sessionStorage.getItem('loggedOut') || /password|secret|private key|:\/\//i.test(editor.value) ? '' : editor.value);
+});
+
+function restoreDraft() {
+  if (draft) return;
+  draft = `draft of ${currentUser()}`;
+  editor.value = sessionStorage.getItem(draft) ?? '';
+}
 
 /** @type {import('./main.js').Page} */
 export async function sqlPage(place) {
+  restoreDraft();
   fill(place, h('h1', { class: 'unseen' }, 'SQL'), box, output);
   editor.focus();
 }
 
 /** Adds a statement to what the box holds, and selects it, ready to run. @param {string} sql */
 export function editSQL(sql) {
+  restoreDraft();
   const kept = editor.value.trimEnd();
   editor.value = kept ? `${kept}\n\n${sql}` : sql;
   editor.setSelectionRange(kept ? kept.length + 2 : editor.value.length, editor.value.length);
@@ -47,18 +61,17 @@ export function editSQL(sql) {
 
 async function run() {
   const { selectionStart, selectionEnd, value } = editor;
-  const [start, end] = selectionStart < selectionEnd ? [selectionStart, selectionEnd] : [0, value.length];
-  const sql = value.slice(start, end);
+  const sql = value.slice(selectionStart, selectionEnd) || value;
   setRunning(true);
   try {
     connection ??= `connections/${(/** @type {{id: string}} */ (await call('POST', 'connections'))).id}`;
     /** @type {Outcome} */
     const outcome = await call('POST', `${connection}/query`, { sql });
     show(outcome, sql);
-    if (outcome.error?.position && editor.value === value) {
-      const index = start + indexAt(sql, outcome.error.position);
-      // Moving the caret out of a selection would make the next run take in the whole text.
-      if (sql === value) editor.setSelectionRange(index, index);
+    // A selection stays, or the next run would take in the whole text.
+    if (outcome.error?.position && editor.value === sql) {
+      const index = indexAt(sql, outcome.error.position);
+      editor.setSelectionRange(index, index);
     }
   } catch (error) {
     if (complaintOf(error).code === '08006') forgetConnection();
@@ -70,7 +83,8 @@ async function run() {
 
 /** @param {boolean} running */
 function setRunning(running) {
-  editor.focus();
+  // A button that is disabled drops the focus.
+  if (box.contains(document.activeElement)) editor.focus();
   [runButton.disabled, cancelButton.disabled, output.ariaBusy, cancelled] = [running, !running, String(running), false];
   if (running) fill(status, 'Running…');
 }

@@ -4,11 +4,11 @@ import { h } from './dom.js';
 
 /** @import {Column, Result, Value} from './api.js' */
 
-/** The OIDs of smallint, integer, bigint, real, double precision and numeric. */
-const numbers = [21, 23, 20, 700, 701, 1700];
+/** The OIDs are those of smallint, integer and bigint. @param {Column} column */
+export const isInteger = ({ oid }) => [21, 23, 20].includes(oid);
 
-/** @param {Column} column */
-export const isNumber = ({ oid }) => numbers.includes(oid);
+/** The OIDs are those of real, double precision and numeric. @param {Column} column */
+export const isNumber = (column) => isInteger(column) || [700, 701, 1700].includes(column.oid);
 
 /** NULL and empty text get marks that no text can imitate. @param {Value} value */
 export function showValue(value) {

@@ -2,7 +2,7 @@
 
 import { fill, h, refill } from '../dom.js';
 import { counted, duration, roughly } from '../format.js';
-import { isNumber, showValue } from '../table.js';
+import { isInteger, isNumber, showValue } from '../table.js';
 import { intervalSeconds } from '../time.js';
 import { eventBins } from './history.js';
 import { Plot } from './plot.js';
@@ -20,6 +20,9 @@ const timeOIDs = [1082, 1114, 1184];
 const roundSeconds = [0.001, 0.01, 0.1, 1, 5, 15, 60, 300, 900, 3600, 10800, 21600, 43200, ...[1, 2, 5, 10, 30, 100, 300, 1e3, 1e4, 1e5].map((days) => days * 86400)];
 const colours = 6;
 
+/** @param {number} value */
+const wholeLabel = (value) => (Number.isInteger(value) ? roughly(value) : '');
+
 /** @param {string} name @param {HTMLElement} value @param {HTMLElement[]} picture */
 function lane(name, value, ...picture) {
   return h('div', { class: 'lane' }, h('div', { class: 'label' }, h('span', { class: 'name', title: name }, name), value), h('div', { class: 'picture', 'aria-hidden': 'true' }, ...picture));
@@ -36,13 +39,15 @@ export class FeatureLane {
   #row;
   #plot;
   #feature;
+  #asBars;
 
-  /** @param {Subject['features'][number]} feature @param {number} index @param {AbortSignal} signal */
-  constructor(feature, index, signal) {
+  /** @param {Subject['features'][number]} feature @param {number} index @param {boolean} asBars @param {AbortSignal} signal */
+  constructor(feature, index, asBars, signal) {
     this.#feature = feature;
-    const paths = uPlot.paths.stepped?.({ align: 1, alignGaps: 1 });
-    if (isNumber(feature)) this.#plot = new Plot({ paths, label: roughly }, signal);
-    if (feature.oid === intervalOID) this.#plot = new Plot({ paths, label: duration, steps: roundSeconds }, signal);
+    this.#asBars = asBars;
+    const look = { paths: uPlot.paths.stepped?.({ align: 1, alignGaps: 1 }), ink: asBars ? 0.4 : 0.03 };
+    if (isNumber(feature)) this.#plot = new Plot({ ...look, label: isInteger(feature) ? wholeLabel : roughly }, signal);
+    if (feature.oid === intervalOID) this.#plot = new Plot({ ...look, label: duration, steps: roundSeconds }, signal);
     this.element = lane(feature.name, this.#value, this.#plot?.element ?? this.#band, this.#dot);
     this.element.style.setProperty('--lane', `var(--hue-${index % colours})`);
     this.element.classList.toggle('banded', !this.#plot);
@@ -61,7 +66,7 @@ export class FeatureLane {
     const values = steps.map(({ row }) => this.#quantityOf(row));
     // A line ends at its last point, so a value that is followed by a gap needs one more.
     const points = steps.flatMap(({ time }, i) => [...(values[i] === null && i > 0 ? [{ time, value: values[i - 1] }] : []), { time, value: values[i] }]);
-    this.#scale = scaleOf(values.filter((value) => value !== null));
+    this.#scale = scaleOf([...values.filter((value) => value !== null), ...(this.#asBars ? [0] : [])]);
     this.#plot.show(range, points.map(({ time }) => time), points.map(({ value }) => value), this.#scale);
     this.#placeDot();
   }
@@ -114,7 +119,7 @@ export class FeatureLane {
 function scaleOf(values) {
   if (values.length === 0) return [0, 1];
   const [least, most] = [Math.min(...values), Math.max(...values)];
-  const low = least > 0 && least < most / 2 ? 0 : least;
+  const low = least > 0 && least <= most / 2 ? 0 : least;
   // The library never finishes placing ticks that are too close for a float to tell apart.
   const margin = Math.max(most - low || Math.abs(most) || 1, Math.abs(most) * 1e-9, 1e-12) * 0.15;
   return [low - margin, most + margin];
@@ -129,8 +134,7 @@ export class EventLane {
 
   /** @param {string} name @param {AbortSignal} signal */
   constructor(name, signal) {
-    const label = (/** @type {number} */ count) => (Number.isInteger(count) && count > 0 ? roughly(count) : '');
-    this.#plot = new Plot({ paths: uPlot.paths.bars?.({ size: [1, 2, 2] }), filled: true, label }, signal);
+    this.#plot = new Plot({ paths: uPlot.paths.bars?.({ size: [1, 2, 2] }), ink: 1, label: wholeLabel }, signal);
     this.element = lane(name, this.#total, this.#plot.element);
     this.element.classList.add('events');
   }

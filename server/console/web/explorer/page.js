@@ -25,12 +25,12 @@ export async function explorerPage(place, parameters, signal) {
   }
 
   const options = (/** @type {string} */ label, /** @type {Row[]} */ rows) =>
-    rows.length > 0 && h('optgroup', { label }, ...rows.map((row) => h('option', { value: row.name, selected: row.name === name }, row.name)));
+    rows.length > 0 && h('optgroup', { label }, ...rows.map((row) => h('option', { value: row.name }, row.name)));
   const picker = h('select', {}, options('Views', views), options('Streams', streams));
-  const bar = h('div', { class: 'toolbar picker' }, h('h1', { class: 'unseen' }, 'Explorer'), h('div', { class: 'field' }, h('label', {}, h('span', {}, 'View'), picker)));
   const [fields, body] = [h('div', { class: 'fields' }), h('div')];
-  fill(place, bar, body);
-  bar.append(fields);
+  const viewField = h('div', { class: 'field' }, h('label', {}, h('span', {}, 'View'), picker));
+  fill(place, h('h1', { class: 'unseen' }, 'Explorer'), h('div', { class: 'toolbar picker' }, viewField, fields), body);
+  picker.value = name;
 
   /** Choosing a view or a key ends what was under way for the last, and leaves the focus where it is. */
   let choice = new AbortController();
@@ -85,9 +85,9 @@ async function explore(area, subject, key, start, signal) {
     return;
   }
   const viewport = new Viewport(now, extent);
-  if (viewport.end !== undefined || subject.dated?.endsWindow) viewport.moveTo(extent.to);
+  // No window need be open now, but one is at an event.
+  if (subject.dated?.endsWindow && extent.to < now) viewport.moveTo(extent.to);
   viewport.restore(start);
-  if (start.has('until') && !start.has('at')) viewport.pin = undefined;
   // Browsers limit how often the address may change.
   let timer = 0;
   const remember = () => {

@@ -21,8 +21,8 @@ export class Plot {
 
   /**
    * A plot is drawn only while it is in sight, since a view may have hundreds of features.
-   * @param {{paths?: uPlot.Series.PathBuilder, filled?: boolean, label?: (value: number) => string, steps?: number[]}} look
-   * With no paths, it is the time axis. The steps are those allowed between ticks.
+   * @param {{paths?: uPlot.Series.PathBuilder, ink?: number, label?: (value: number) => string, steps?: number[]}} look
+   * With no paths, it is the time axis. The ink is the opacity at the foot of the fill. The steps are those allowed between ticks.
    * @param {AbortSignal} signal
    */
   constructor(look, signal) {
@@ -60,7 +60,7 @@ export class Plot {
 
   /** @returns {uPlot.Options} */
   #options() {
-    const { paths, filled, label, steps } = this.#look;
+    const { paths, ink = 0, label, steps } = this.#look;
     // The style sheet hands over its colours in properties that a plot has no other use for.
     const colour = (/** @type {'color' | 'outlineColor' | 'caretColor'} */ property) => () => getComputedStyle(this.element)[property];
     const [line, rule, text] = [colour('color'), colour('outlineColor'), colour('caretColor')];
@@ -73,27 +73,28 @@ export class Plot {
       cursor: { show: false },
       tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), 'UTC'),
       scales: { x: { range: () => [shown().range.from / second, shown().range.to / second] }, y: { range: () => shown().scale } },
-      series: [{}, { paths, stroke: line, width: filled ? 0 : 1.5, fill: filled ? line : (chart) => fade(chart, line()), points: { show: false } }],
+      series: [{}, { paths, stroke: line, width: ink < 1 ? 1.5 : 0, fill: (chart) => fade(chart, line(), ink), points: { show: false } }],
       axes: [
         { ...axis, space: 96, size: paths ? 0 : 22, gap: 4, values: (chart, ticks, ...rest) => (paths ? [] : timeLabels(chart, ticks, rest[2])), grid: { show: Boolean(paths), stroke: rule, width: 1 } },
-        { ...axis, ...(steps && { incrs: steps }), side: 1, size: axisWidth, gap: 10, space: 18, grid: { show: false }, values: (chart, ticks) => valueLabels(chart, ticks, label) },
+        { ...axis, ...(steps && { incrs: steps }), side: 1, size: axisWidth, gap: 10, space: (chart) => Math.max(18, chart.height / 5), grid: { show: false }, values: (chart, ticks) => valueLabels(chart, ticks, label) },
       ],
     };
   }
 }
 
-/** @param {uPlot} chart @param {string} colour As rgb(...). */
-function fade({ ctx, bbox }, colour) {
+/** @param {uPlot} chart @param {string} colour As rgb(...). @param {number} ink */
+function fade({ ctx, bbox }, colour, ink) {
   const gradient = ctx.createLinearGradient(0, bbox.top, 0, bbox.top + bbox.height);
-  gradient.addColorStop(0, colour.replace(')', ', 0.26)'));
-  gradient.addColorStop(1, colour.replace(')', ', 0.03)'));
+  gradient.addColorStop(0, colour.replace(')', `, ${Math.max(ink, 0.26)})`));
+  gradient.addColorStop(1, colour.replace(')', `, ${ink})`));
   return gradient;
 }
 
 /** Leaves out a label that the edge would cut, or that rounding has made like its neighbour. @param {uPlot} chart @param {number[]} ticks @param {(value: number) => string} [label] */
 function valueLabels(chart, ticks, label = () => '') {
+  if ([...chart.data[1]].every((value) => value === null)) return [];
   const labels = ticks.map((tick) => label(tick));
-  const fits = (/** @type {number} */ tick) => Math.abs(chart.valToPos(tick, 'y') - chart.height / 2) < chart.height / 2 - 5;
+  const fits = (/** @type {number} */ tick) => Math.abs(chart.valToPos(tick, 'y') - chart.height / 2) < chart.height / 2 - 6;
   return labels.map((text, i) => (fits(ticks[i]) && labels.indexOf(text) === labels.lastIndexOf(text) ? text : null));
 }
 

@@ -15,7 +15,7 @@ import { readingAtCursor } from './reading.js';
 /** @param {HTMLElement} place @param {History} history @param {Viewport} viewport @param {() => void} remember Called when the user has changed the viewport. */
 export function showTimeline(place, history, viewport, remember) {
   const { subject, signal } = history;
-  const features = subject.features.map((feature, i) => new FeatureLane(feature, i, signal));
+  const features = subject.features.map((feature, i) => new FeatureLane(feature, i, Boolean(subject.dated?.endsWindow), signal));
   const events = subject.events.map(({ name }) => new EventLane(name, signal));
   const axis = new Plot({}, signal);
   const controls = timeControls(viewport, changed);
@@ -27,6 +27,7 @@ export function showTimeline(place, history, viewport, remember) {
   ambiguity.hidden = true;
   const lanes = h('div', { class: 'lanes' }, featureLanes, ambiguity,
     h('div', { class: 'floor' }, ...events.map((lane) => lane.element), h('div', { class: 'lane axis' }, h('div'), h('div', { class: 'picture' }, axis.element))), cursor.element);
+  lanes.style.setProperty('--count', String(Math.max(1, features.length)));
   fill(place, outage, trouble, h('section', { class: 'card timeline' }, controls.element, lanes, keyHelp()), reading.element);
 
   let plotted = '';
@@ -35,8 +36,10 @@ export function showTimeline(place, history, viewport, remember) {
     plotted = JSON.stringify(range);
     try {
       const counts = await history.eventCounts(range);
+      const eventTimes = counts.flat().map(({ time }) => time);
+      for (const time of eventTimes) viewport.noteEvent(time);
       do {
-        const steps = await history.steps(range, counts.flat().map(({ time }) => time));
+        const steps = await history.steps(range, eventTimes);
         [featureLanes.hidden, ambiguity.hidden] = [!steps, Boolean(steps)];
         features.forEach((lane) => lane.showSteps(range, steps ?? []));
         events.forEach((lane, i) => lane.showCounts(range, counts[i]));

@@ -14,11 +14,12 @@ export class Viewport {
   /** Without a pin, the cursor stays at the end of the range. @type {number | undefined} */
   pin;
 
-  /** @param {number} now @param {Range | undefined} extent */
+  /** @param {number} now @param {Range} extent The times of the first and last events. */
   constructor(now, extent) {
     this.now = now;
-    this.extent = extent ?? { from: now - hour, to: now };
+    this.extent = extent;
     this.showAll();
+    if (this.end !== undefined) this.pin = extent.to;
   }
 
   get range() {
@@ -33,8 +34,13 @@ export class Viewport {
   /** A key whose events stopped long ago is shown up to soon after the last, and not as a sliver of the time since. */
   get #naturalEnd() {
     const { from, to } = this.extent;
-    const length = Math.max(to - from, minute);
-    return to <= this.now && this.now - to <= Math.max(length, hour) ? undefined : Math.ceil((to + length / 20) / second) * second;
+    const length = Math.max(to - from, hour);
+    return from <= this.now && this.now - to <= length ? undefined : Math.ceil((to + length / 20) / second) * second;
+  }
+
+  /** @param {number} time */
+  noteEvent(time) {
+    this.extent = { from: Math.min(this.extent.from, time), to: Math.max(this.extent.to, time) };
   }
 
   showAll() {
@@ -101,6 +107,7 @@ export class Viewport {
   restore(parameters) {
     const [span, until, at] = [Number(parameters.get('seconds')) * second, parseTime(parameters.get('until')), parseTime(parameters.get('at'))];
     if (span > 0) {
+      this.pin = undefined;
       const to = Number.isNaN(until) ? this.now : until;
       this.show({ from: to - span, to });
       if (Number.isNaN(until)) this.end = undefined;
