@@ -11,7 +11,7 @@ function pointAt(sql, position) {
   const reach = 60;
   const index = indexAt(sql, position);
   const lines = sql.slice(0, index).split('\n');
-  const [, word, rest] = /^(\w+|[^\n]?)([^\n]*)/u.exec(sql.slice(index)) ?? [];
+  const [, word, rest] = /^(\w+|'[^'\n]{0,60}'|[^\n]?)([^\n]*)/u.exec(sql.slice(index)) ?? [];
   return h('pre', {}, h('span', { class: 'muted' }, `LINE ${lines.length}: `), lines[lines.length - 1].slice(-reach), h('mark', {}, word || ' '), rest.slice(0, reach));
 }
 

@@ -20,11 +20,14 @@ function inUnits(amount, units) {
 /** @param {string | null} bytes */
 export const size = (bytes) => inUnits(Number(bytes), [['TiB', 2 ** 40], ['GiB', 2 ** 30], ['MiB', 2 ** 20], ['KiB', 2 ** 10], ['B', 1]]);
 
+/** A view with the key of its input reads that in place. @param {string | null} bytes */
+export const viewSize = (bytes) => (Number(bytes) > 0 ? size(bytes) : 'no extra storage');
+
 /** @param {number} seconds */
 export const duration = (seconds) => (seconds === 0 ? '0 s' : inUnits(seconds, [['d', 86400], ['h', 3600], ['min', 60], ['s', 1], ['ms', 0.001]]));
 
 /** @param {number | undefined} rows */
-export const rate = (rows) => (rows === undefined ? '…' : `${roughly(rows)} rows/s`);
+export const rate = (rows) => `${rows === undefined ? '–' : roughly(rows)} rows/s`;
 
 /** @param {import('./api.js').Row} connector */
 export function lag({ lag, lag_unit: unit }) {

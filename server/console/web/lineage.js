@@ -2,7 +2,7 @@
 
 import { CodeBlock } from './code.js';
 import { emptyState, fill, h, pageAddress, refill, svg } from './dom.js';
-import { counted, lag, rate, roughly, size } from './format.js';
+import { counted, lag, rate, roughly, size, viewSize } from './format.js';
 import { overviewReader } from './overview.js';
 import { poll } from './pace.js';
 import { backfillProgress, sparkline, stateBadge } from './status.js';
@@ -105,11 +105,11 @@ function flowing({ things, edges }) {
 /** @param {Thing} thing */
 function describe({ name, kind, row, rates, backfill }) {
   const rejected = Number(row.rows_rejected) > 0 && h('span', { class: 'badge warning' }, `${roughly(Number(row.rows_rejected))} rejected`);
-  const rows = `${roughly(Number(row.stored_rows))} rows`;
+  const rows = row.stored_rows === '1' ? '1 row' : `${roughly(Number(row.stored_rows))} rows`;
   const figures = {
     stream: [rate(rates.at(-1)), rows],
     table: [rows, size(row.bytes)],
-    'materialized view': [Number(row.bytes) ? size(row.bytes) : 'reads its input in place'],
+    'materialized view': [viewSize(row.bytes)],
     view: ['computed when read'],
   }[kind] ?? [rate(rates.at(-1)), `lag ${lag(row)}`];
   return [

@@ -3,7 +3,7 @@
 import { complaintOf, query, records } from './api.js';
 import { CodeBlock } from './code.js';
 import { card, emptyState, fill, h, pageAddress, refill } from './dom.js';
-import { grouped, lag, rate, size } from './format.js';
+import { grouped, lag, rate, size, viewSize } from './format.js';
 import { overviewReader } from './overview.js';
 import { poll } from './pace.js';
 import { identifier, literal } from './quote.js';
@@ -18,7 +18,7 @@ const shownRejections = 50;
 /** @type {import('./main.js').Page} */
 export async function relationPage(place, parameters, signal) {
   const name = parameters.get('name') ?? '';
-  const [heading, trouble, figures, neighbours] = [h('div', { class: 'heading' }), h('div'), h('dl', { class: 'figures' }), h('div', { class: 'neighbours' })];
+  const [heading, trouble, figures, neighbours] = [h('div', { class: 'heading' }), h('div'), h('dl', { class: 'card figures' }), h('div', { class: 'neighbours' })];
   const [details, rejections] = [h('div', { class: 'page' }), h('div')];
   fill(place, heading, trouble, figures, neighbours, details, rejections);
   const read = overviewReader(signal);
@@ -48,7 +48,7 @@ function headingOf({ name, kind, row }) {
 }
 
 /** A figure is shown if the thing's system view has a value for it. @param {Thing} thing */
-function figuresOf({ row, rates, backfill }) {
+function figuresOf({ kind, row, rates, backfill }) {
   /** @type {[string, ...Child[]][]} */
   const figures = [
     ['State', row.state && stateBadge(row)],
@@ -57,7 +57,7 @@ function figuresOf({ row, rates, backfill }) {
     ['Lag', row.lag_unit && lag(row)],
     ['Rows', row.stored_rows && grouped(row.stored_rows)],
     ['Rows since start', row.rows && grouped(row.rows)],
-    ['Size', row.bytes && size(row.bytes)],
+    ['Size', row.bytes && (kind.endsWith('view') ? viewSize : size)(row.bytes)],
     ['Version', row.version],
     ['Rejected since start', row.rows_rejected && grouped(row.rows_rejected)],
     ['Duplicates since start', row.duplicates_skipped && grouped(row.duplicates_skipped)],
@@ -65,7 +65,7 @@ function figuresOf({ row, rates, backfill }) {
     ['Retained from', row.retained_from],
     ['Last error', row.last_error && `${row.last_error} (${row.last_error_at})`],
   ];
-  return figures.filter(([, value]) => value).map(([label, ...value]) => h('div', { class: 'card' }, h('dt', {}, label), h('dd', {}, ...value)));
+  return figures.filter(([, value]) => value).map(([label, ...value]) => h('div', {}, h('dt', {}, label), h('dd', {}, ...value)));
 }
 
 /** @param {string} name @param {Overview} overview */
@@ -99,7 +99,7 @@ async function detailsOf(thing, signal) {
 /** @param {import('./api.js').Row} row */
 function showVersion({ version, is_current: current, bytes, definition }) {
   return h('details', {},
-    h('summary', {}, `Version ${version}`, current === 't' && h('span', { class: 'badge good' }, 'current'), h('span', { class: 'muted' }, size(bytes))),
+    h('summary', {}, `Version ${version}`, current === 't' && h('span', { class: 'badge good' }, 'current'), h('span', { class: 'muted' }, viewSize(bytes))),
     new CodeBlock(`${definition};`).element);
 }
 

@@ -18,8 +18,16 @@ export function timeControls(viewport, changed) {
   time.addEventListener('change', () => {
     const typed = parseTime(time.value);
     time.setCustomValidity(Number.isNaN(typed) ? 'Write a time such as 2026-03-01 12:00:00.' : '');
-    if (time.reportValidity()) acting(() => viewport.moveTo(typed))();
+    if (!time.reportValidity()) return;
+    viewport.moveTo(typed);
+    showTime();
+    changed();
   });
+  time.addEventListener('blur', showTime);
+  function showTime() {
+    time.value = formatTime(viewport.cursor);
+    time.setCustomValidity('');
+  }
   const live = button('Live', acting(() => (isLive() ? viewport.moveTo(viewport.cursor) : viewport.goLive())), { class: 'live' });
   const isLive = () => viewport.end === undefined && viewport.pin === undefined;
   const presets = spans.map(([label, span]) => button(label, acting(() => viewport.showLast(span))));
@@ -30,10 +38,7 @@ export function timeControls(viewport, changed) {
       h('div', { class: 'segments' },
         button('−', acting(() => viewport.zoom(2)), { 'aria-label': 'Zoom out' }), button('+', acting(() => viewport.zoom(1 / 2)), { 'aria-label': 'Zoom in' }))),
     update() {
-      if (document.activeElement !== time) {
-        time.value = formatTime(viewport.cursor);
-        time.setCustomValidity('');
-      }
+      if (document.activeElement !== time) showTime();
       live.ariaPressed = String(isLive());
       presets.forEach((preset, i) => (preset.ariaPressed = String(viewport.span === spans[i][1])));
     },

@@ -5,7 +5,7 @@ import { counted, duration, roughly } from '../format.js';
 import { isInteger, isNumber, showValue } from '../table.js';
 import { intervalSeconds } from '../time.js';
 import { eventBins } from './history.js';
-import { Plot } from './plot.js';
+import { Plot, stairs } from './plot.js';
 
 /** @import {Value} from '../api.js' */
 /** @import {Counts, Step} from './history.js' */
@@ -45,7 +45,7 @@ export class FeatureLane {
   constructor(feature, index, asBars, signal) {
     this.#feature = feature;
     this.#asBars = asBars;
-    const look = { paths: uPlot.paths.stepped?.({ align: 1, alignGaps: 1 }), ink: asBars ? 0.4 : 0.03 };
+    const look = { paths: stairs, ink: asBars ? 0.4 : 0.03 };
     if (isNumber(feature)) this.#plot = new Plot({ ...look, label: isInteger(feature) ? wholeLabel : roughly }, signal);
     if (feature.oid === intervalOID) this.#plot = new Plot({ ...look, label: duration, steps: roundSeconds }, signal);
     this.element = lane(feature.name, this.#value, this.#plot?.element ?? this.#band, this.#dot);
@@ -64,10 +64,8 @@ export class FeatureLane {
   showSteps(range, steps) {
     if (!this.#plot) return this.#showBand(range, steps);
     const values = steps.map(({ row }) => this.#quantityOf(row));
-    // A line ends at its last point, so a value that is followed by a gap needs one more.
-    const points = steps.flatMap(({ time }, i) => [...(values[i] === null && i > 0 ? [{ time, value: values[i - 1] }] : []), { time, value: values[i] }]);
     this.#scale = scaleOf([...values.filter((value) => value !== null), ...(this.#asBars ? [0] : [])]);
-    this.#plot.show(range, points.map(({ time }) => time), points.map(({ value }) => value), this.#scale);
+    this.#plot.show(range, steps.map(({ time }) => time), values, this.#scale);
     this.#placeDot();
   }
 
@@ -76,10 +74,11 @@ export class FeatureLane {
     const valueOf = (/** @type {Step | undefined} */ step) => step?.row?.[this.#feature.position] ?? null;
     const changes = steps.filter((step, i) => valueOf(step) !== valueOf(steps[i - 1]));
     const percent = (/** @type {number} */ time) => (100 * (Math.min(to, Math.max(from, time)) - from)) / (to - from);
+    const roomForText = (100 * 40) / this.#band.clientWidth;
     fill(this.#band, ...changes.map((step, i) => {
       const [value, left, right] = [valueOf(step), percent(step.time), percent(changes[i + 1]?.time ?? to)];
       if (value === null) return null;
-      const piece = h('span', {}, right - left > 4 && this.#spell(value.slice(0, 200)));
+      const piece = h('span', {}, right - left > roomForText && this.#spell(value.slice(0, 200)));
       Object.assign(piece.style, { left: `${left}%`, width: `${right - left}%` });
       piece.style.setProperty('--piece', `var(${this.#colourOf(value)})`);
       return piece;

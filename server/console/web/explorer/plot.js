@@ -82,6 +82,26 @@ export class Plot {
   }
 }
 
+/** Holds each value until the next point, even if that starts a gap, where the library's own steps stop short. @type {uPlot.Series.PathBuilder} */
+export function stairs(chart, series) {
+  const [times, values] = [chart.data[0], chart.data[series]];
+  const [stroke, fill] = [new Path2D(), new Path2D()];
+  const { left, top, width, height } = chart.bbox;
+  const xOf = (/** @type {number} */ time) => Math.round(Math.min(left + width + 2, Math.max(left - 2, chart.valToPos(time, 'x', true))));
+  const foot = Math.min(top + height, Math.max(top, chart.valToPos(0, 'y', true)));
+  for (let i = 0; i < times.length; i++) {
+    const value = values[i];
+    if (value == null) continue;
+    const [from, y] = [xOf(times[i]), chart.valToPos(value, 'y', true)];
+    const to = Math.max(xOf(times[i + 1] ?? times[i]), values[i + 1] == null ? from + 2 : from);
+    if (values[i - 1] == null) stroke.moveTo(from, y);
+    stroke.lineTo(from, y);
+    stroke.lineTo(to, y);
+    fill.rect(from, y, to - from, foot - y);
+  }
+  return { stroke, fill };
+}
+
 /** @param {uPlot} chart @param {string} colour As rgb(...). @param {number} ink */
 function fade({ ctx, bbox }, colour, ink) {
   const gradient = ctx.createLinearGradient(0, bbox.top, 0, bbox.top + bbox.height);
