@@ -14,6 +14,8 @@ import (
 
 // Session is the transaction in which the definitions are applied.
 type Session interface {
+	// Parse reads a file. The trees of all files count against the memory of the session.
+	Parse(text string) ([]ast.Statement, error)
 	// Catalog has the changes so far.
 	Catalog() *catalog.Catalog
 	// Run runs a definition. If that fails with a Blocker, it has changed nothing.
@@ -65,7 +67,7 @@ type run struct {
 
 // Run applies the files and returns what it did. After an error the transaction must be rolled back.
 func Run(session Session, options *ast.Apply) ([]Step, error) {
-	declared, err := read(options.Files)
+	declared, err := read(session, options.Files)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package apply
 
 import (
 	"github.com/lookbackdb/lookback/catalog"
-	"github.com/lookbackdb/lookback/sql"
 	"github.com/lookbackdb/lookback/sql/ast"
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -33,12 +32,12 @@ type definition struct {
 	inputs []ast.Name
 }
 
-func read(files []ast.File) (*declarations, error) {
+func read(session Session, files []ast.File) (*declarations, error) {
 	d := &declarations{byName: map[string]written[*definition]{}, places: map[string]place{}}
 	total := 0
 	for i := range files {
 		file := &files[i]
-		statements, err := sql.Parse(file.Text)
+		statements, err := session.Parse(file.Text)
 		if err != nil {
 			return nil, locate(file, types.AsError(err))
 		}

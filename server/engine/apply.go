@@ -7,6 +7,7 @@ import (
 	"github.com/lookbackdb/lookback/pgwire"
 	"github.com/lookbackdb/lookback/planner"
 	"github.com/lookbackdb/lookback/server/apply"
+	"github.com/lookbackdb/lookback/sql"
 	"github.com/lookbackdb/lookback/sql/ast"
 )
 
@@ -22,7 +23,7 @@ func (s *session) apply(ctx context.Context, node *ast.Apply) (pgwire.Result, er
 		defer t.rollbackTo(before)
 		t.rehearsing = true
 	}
-	steps, err := apply.Run(applying{s, ctx}, node)
+	steps, err := apply.Run(&applying{session: s, ctx: ctx}, node)
 	result := newTextResult("APPLY", applyFields)
 	for _, step := range steps {
 		result.addRow(string(step.Action), step.Kind, step.Name, step.Detail)
@@ -34,15 +35,25 @@ func (s *session) apply(ctx context.Context, node *ast.Apply) (pgwire.Result, er
 type applying struct {
 	*session
 	ctx context.Context
+	// parsed is the size of the trees so far.
+	parsed int
 }
 
-func (a applying) Catalog() *catalog.Catalog { return a.schema().catalog }
+func (a *applying) Parse(text string) ([]ast.Statement, error) {
+	earlier := a.parsed
+	return sql.ParseWithin(text, func(bytes int) error {
+		a.parsed = max(a.parsed, earlier+bytes)
+		return a.exchange.trees.Raise(a.ctx, a.parsed, "the definitions")
+	})
+}
 
-func (a applying) Binder(relation *catalog.Relation) *planner.RowBinder {
+func (a *applying) Catalog() *catalog.Catalog { return a.schema().catalog }
+
+func (a *applying) Binder(relation *catalog.Relation) *planner.RowBinder {
 	return a.checkBinder(relation)
 }
 
-func (a applying) Describe(node ast.Statement) (*catalog.Relation, error) {
+func (a *applying) Describe(node ast.Statement) (*catalog.Relation, error) {
 	if stream, ok := node.(*ast.CreateStream); ok {
 		return a.defineStream(stream)
 	}
@@ -51,7 +62,7 @@ func (a applying) Describe(node ast.Statement) (*catalog.Relation, error) {
 	return table, a.defineColumns(table, written.Columns, written.Checks)
 }
 
-func (a applying) Run(node ast.Statement) error {
+func (a *applying) Run(node ast.Statement) error {
 	at, err := a.startStatement(a.ctx)
 	if err == nil {
 		_, err = a.define(a.ctx, node, at, nil)
@@ -59,7 +70,7 @@ func (a applying) Run(node ast.Statement) error {
 	return err
 }
 
-func (a applying) Drop(relations []*catalog.Relation) error {
+func (a *applying) Drop(relations []*catalog.Relation) error {
 	if err := a.checkWritable("APPLY"); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/lookbackdb/lookback/tests/harness"
@@ -65,4 +66,28 @@ func TestProgressIsShownAndAnInterruptUndoesEverything(t *testing.T) {
 	}
 	harness.Await(t, p.conn, "0", "SELECT count(*) FROM lookback.backfills")
 	p.same("the state", p.state(), before)
+}
+
+func TestRowsWrittenMeanwhileReachTheNewVersions(t *testing.T) {
+	p := withFeatures(t)
+	var stop atomic.Bool
+	writer, stopped := harness.Connect(t, p.url), make(chan error, 1)
+	go func() {
+		var err error
+		for err == nil && !stop.Load() {
+			_, err = writer.Exec(t.Context(), "INSERT INTO payments (card, ts, amount) SELECT 'a', '2026-03-02', i FROM generate_series(1, 20) i")
+		}
+		stopped <- err
+	}()
+	text := features
+	for least := 11; least <= 14; least++ {
+		text = edited(t, text, fmt.Sprint("amount > ", least-1), fmt.Sprint("amount > ", least), "\n) WITH", fmt.Sprint(", c", least, " int\n) WITH"))
+		p.write("a.sql", text)
+		if output, status := p.run(".", "--drop"); status != 0 {
+			t.Error(output)
+		}
+		p.same("the view less its query", p.query(fmt.Sprint("SELECT n - (SELECT count(*) FROM payments WHERE amount > ", least, ") FROM features")), "0")
+	}
+	stop.Store(true)
+	harness.Check(t, <-stopped)
 }
