@@ -64,7 +64,8 @@ func undoRestore(dir string) error {
 	if err := os.RemoveAll(pagesDir(dir)); err != nil {
 		return err
 	}
-	return os.RemoveAll(filepath.Join(dir, restoringName))
+	marker := filepath.Join(dir, restoringName)
+	return errors.Join(os.RemoveAll(marker+disk.TemporarySuffix), os.RemoveAll(marker))
 }
 
 func restoreInto(ctx context.Context, dir, name string, backup io.Reader, loadSchema func([]byte) (Schema, error)) (*Findings, error) {

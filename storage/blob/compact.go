@@ -41,7 +41,7 @@ func (sh *shelf) compactIfDue() {
 		if room.Promise(overlapping(db, first, last)) != nil {
 			return
 		}
-		err := sh.verifyLocked(first, last)
+		err := verifyTables(sh.dir, first, last)
 		if sh.uncompactable = disk.IsCorrupt(err); err == nil {
 			err = sh.volume.Change("compact pages", sh.dir, func() error { return db.Flatten(1) })
 		}

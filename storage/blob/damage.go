@@ -47,11 +47,19 @@ func (sh *shelf) verify(first, last []byte) error {
 	// A compaction would replace the files while they are read.
 	sh.compacting.Lock()
 	defer sh.compacting.Unlock()
-	return sh.verifyLocked(first, last)
+	return verifyTables(sh.dir, first, last)
 }
 
-func (sh *shelf) verifyLocked(first, last []byte) error {
-	files, err := inspect.OpenTables(sh.dir)
+// blame returns the damage that may have kept a shelf from opening, or else the failure itself.
+func blame(dir string, failure error) error {
+	if err := verifyTables(dir, nil, nil); disk.IsCorrupt(err) {
+		return err
+	}
+	return failure
+}
+
+func verifyTables(dir string, first, last []byte) error {
+	files, err := inspect.OpenTables(dir)
 	if err != nil {
 		return disk.Failure("read the page store", err)
 	}

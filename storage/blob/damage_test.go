@@ -17,6 +17,14 @@ import (
 // fourEntries ends a block that has so many: their count, and the first byte of the checksum.
 const fourEntries = "\x00\x00\x00\x04\x10"
 
+// spoilFirstBlock changes its count of entries, which Badger uses before it could check a checksum.
+func spoilFirstBlock(t *testing.T, table string) {
+	data, err := os.ReadFile(table)
+	must(t, err)
+	data[bytes.Index(data, []byte(fourEntries))] ^= 0x10
+	must(t, os.WriteFile(table, data, 0o600))
+}
+
 // fillTables makes so many tables, one at each Close, that the next write starts a compaction. Each has one bundle of several blocks.
 func fillTables(t *testing.T, dir string, tables int, logger *slog.Logger) {
 	for range tables {
@@ -38,13 +46,8 @@ func TestTablesAreCompactedOnlyIfSound(t *testing.T) {
 	fillTables(t, sound, tables, slog.Default())
 	must(t, os.CopyFS(damaged, os.DirFS(sound)))
 
-	// The count of a block's entries comes before its checksum, which Badger would not reach.
 	third := filepath.Join(damaged, "00000001", "000003.sst")
-	data, err := os.ReadFile(third)
-	must(t, err)
-	count := bytes.Index(data, []byte(fourEntries))
-	data[count] ^= 0x10
-	must(t, os.WriteFile(third, data, 0o600))
+	spoilFirstBlock(t, third)
 
 	for dir, wantDamage := range map[string]bool{sound: false, damaged: true} {
 		var log strings.Builder
@@ -144,5 +147,24 @@ func TestNoBitOfABlockChangesABlobOrHidesItFromAMove(t *testing.T) {
 	}
 	if must(t, b.store.Close()); noticed < blockBytes {
 		t.Errorf("only %d flips in %d bytes were noticed", noticed, blockBytes)
+	}
+}
+
+// Badger looks past a table's last entry when it finds the last key, and so here into the block before.
+func TestDamageThatBadgerMeetsAtOpenIsAnError(t *testing.T) {
+	dir := t.TempDir()
+	volume := disk.NewVolume(dir, nil)
+	store, err := blob.Open(volume, dir, 1<<30, slog.Default(), func() {})
+	must(t, err)
+	bundle, err := store.Create(0, volume.Within(disk.ForData))
+	must(t, err)
+	writer := bundle.NewWriter()
+	must(t, writer.Put([]byte("five parts"), bytes.Repeat([]byte("x"), 150<<10)))
+	must(t, writer.Flush())
+	must(t, store.Close())
+	table := filepath.Join(dir, "00000001", "000001.sst")
+	spoilFirstBlock(t, table)
+	if _, err := blob.Open(volume, dir, 1<<30, slog.Default(), func() {}); err == nil || !strings.Contains(err.Error(), table) {
+		t.Errorf("got %v, want damage to %s", err, table)
 	}
 }

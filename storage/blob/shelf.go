@@ -158,15 +158,16 @@ func (sh *shelf) countKeys(bundle uint64) (keys int) {
 	return keys
 }
 
-func (sh *shelf) lastBundle() uint64 {
-	txn := sh.db.NewTransactionAt(version, false)
-	defer txn.Discard()
-	items := txn.NewIterator(badger.IteratorOptions{Reverse: true})
-	defer items.Close()
-	if items.Rewind(); items.Valid() {
-		return binary.BigEndian.Uint64(items.Item().Key())
-	}
-	return 0
+func (sh *shelf) lastBundle() (id uint64, err error) {
+	err = sh.view(func(txn *badger.Txn) error {
+		items := txn.NewIterator(badger.IteratorOptions{Reverse: true})
+		defer items.Close()
+		if items.Rewind(); items.Valid() {
+			id = binary.BigEndian.Uint64(items.Item().Key())
+		}
+		return nil
+	})
+	return id, err
 }
 
 // close fails, and leaves Badger as it is, if there is no room for it to write out its memtable.

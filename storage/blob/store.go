@@ -88,11 +88,15 @@ func (s *Store) openEachShelf() error {
 }
 
 func (s *Store) openShelf(number int) error {
-	sh, err := openShelf(s.volume, filepath.Join(s.dir, fmt.Sprintf("%08d", number)), number, s.tableBytes, s.logger)
+	dir := filepath.Join(s.dir, fmt.Sprintf("%08d", number))
+	sh, err := openShelf(s.volume, dir, number, s.tableBytes, s.logger)
 	if err != nil {
-		return err
+		return blame(dir, err)
 	}
-	lastID := sh.lastBundle()
+	lastID, err := sh.lastBundle()
+	if err != nil {
+		return errors.Join(blame(dir, err), sh.close())
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.shelves, s.lastID = append(s.shelves, sh), max(s.lastID, lastID)
