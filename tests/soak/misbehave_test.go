@@ -55,7 +55,10 @@ func misbehave(t *testing.T, url string, n int) string {
 		return "dropped connections"
 	}
 	// A cancel that comes before the statement is lost, as in PostgreSQL.
-	for ; ; time.Sleep(10 * time.Millisecond) {
+	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+		if time.Since(start) > time.Minute {
+			t.Fatalf("%s goes on although it was cancelled\n%s", work.name, stacks())
+		}
 		harness.Check(t, conn.CancelRequest(ctx))
 		select {
 		case err := <-ended:

@@ -81,9 +81,13 @@ func settle(t *testing.T, baseline usage) usage {
 		if now := measure(); now.within(baseline) {
 			return now
 		} else if ctx.Err() != nil {
-			var stacks strings.Builder
-			harness.Check(t, pprof.Lookup("goroutine").WriteTo(&stacks, 1))
-			t.Fatalf("the process holds %+v, and began with %+v\n%s", now, baseline, &stacks)
+			t.Fatalf("the process holds %+v, and began with %+v\n%s", now, baseline, stacks())
 		}
 	}
+}
+
+func stacks() string {
+	var text strings.Builder
+	_ = pprof.Lookup("goroutine").WriteTo(&text, 1) // a builder never fails
+	return text.String()
 }
