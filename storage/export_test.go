@@ -20,3 +20,6 @@ func (s *Store) Reclaim(ctx context.Context) error {
 	runtime.GC()
 	return s.blobs.Reclaim(ctx, true)
 }
+
+// Flush is a checkpoint with no merge after it.
+func (s *Store) Flush(ctx context.Context) error { return s.checkpoint(ctx) }

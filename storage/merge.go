@@ -104,9 +104,11 @@ func storedBytes(runs []*run) (bytes int64) {
 
 func everVisible(commit, removal int64) bool { return removal == 0 || removal > commit }
 
-// mergeTimeline does one merge, if one is due. Only checkpointed runs take part, since
-// the manifest cannot list a run that also holds commits which are still in the log.
-func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool) (bool, error) {
+// mergeTimeline does one merge, if one is due, and reports whether to call it again. Only checkpointed runs
+// take part, since the manifest cannot list a run that also holds commits which are still in the log.
+//
+// A thorough merge is the last, unless it had to leave runs out: going on to those that arrive meanwhile might never end.
+func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool) (again bool, err error) {
 	checkpointed := func(r *run) bool { return r.checkpointed }
 	s.editing.Lock()
 	snapshot := s.Latest()
@@ -125,11 +127,9 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 	fold := len(all) <= widestMerge && len(tombstones) > 0 &&
 		(thorough || countRows(tombstones) >= foldTombstones && start.After(s.nextFold))
 	switch {
-	case fold:
+	case fold, thorough && len(all) > 1:
 		inputs = all
-	case inputs == nil && thorough && len(all) > 1:
-		inputs = all
-	case inputs == nil && thorough:
+	case thorough:
 		inputs = choose(all, func(r *run) bool { return spec.DropsOld && r.earliest < spec.Floor || r.hasTilesBeyond(spec.TileSets) })
 	case inputs == nil:
 		inputs = choose(all, func(r *run) bool { return spec.DropsOld && r.earliest < spec.Floor })
@@ -146,8 +146,9 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 		room = s.volume.Within(disk.ForUpkeep)
 	}
 	defer room.Release()
+	again = !thorough || len(all) > widestMerge
 	if err := room.Promise(storedBytes(slices.DeleteFunc(slices.Clone(inputs), expired))); err != nil {
-		if inputs, tombstones, fold = choose(inputs, expired), nil, false; inputs == nil {
+		if inputs, tombstones, fold, again = choose(inputs, expired), nil, false, true; inputs == nil {
 			return false, err
 		}
 	}
@@ -165,7 +166,7 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 		next.replace(id, inputs, merged)
 		next.replace(id.tombstones(), tombstones)
 	})
-	return true, s.writeManifest()
+	return again, s.writeManifest()
 }
 
 // BuildTiles adds tiles to those of a timeline's committed runs that lack them, and counts the rows in done.

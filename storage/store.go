@@ -19,6 +19,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage/blob"
 	"github.com/lookbackdb/lookback/storage/commitlog"
@@ -93,8 +95,9 @@ type Store struct {
 	manifestLock sync.Mutex
 	manifest     manifest
 
-	// flushing and merging are held for a whole checkpoint and a whole merge of stored runs.
-	flushing, merging    sync.Mutex
+	// flushing and merging are held for a whole checkpoint and a whole merge of stored runs. The wait for that can be long, and so can be cancelled.
+	flushing             sync.Mutex
+	merging              *semaphore.Weighted
 	flushWork, mergeWork signal
 	// nextFold and collected, which is when garbage last was, are guarded by merging.
 	nextFold, collected time.Time
@@ -108,7 +111,7 @@ type Store struct {
 func Open(options Options) (*Store, error) {
 	s := &Store{
 		dir: options.Dir, volume: disk.NewVolume(options.Dir, options.Fault), logger: options.Logger, budget: divide(int(options.Memory)),
-		flushWork: make(signal, 1), mergeWork: make(signal, 1),
+		flushWork: make(signal, 1), mergeWork: make(signal, 1), merging: semaphore.NewWeighted(1),
 	}
 	s.cache.limit = s.budget.cache
 	s.changes.init(int(options.Memory))

@@ -22,8 +22,10 @@ func (s *Store) retired() {
 
 // mergeIfDue merges stored runs, builds missing tiles and gives back disk space, as far as is due and there is room.
 func (s *Store) mergeIfDue(ctx context.Context) error {
-	s.merging.Lock()
-	defer s.merging.Unlock()
+	if err := s.merging.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.merging.Release(1)
 	// A merge that fails must not keep space from coming back, least of all for want of space.
 	failure := s.mergeAll(ctx, false)
 	if s.garbage.Swap(false) || time.Since(s.collected) > collectEvery && s.blobs.Retired() != nil {
@@ -34,14 +36,20 @@ func (s *Store) mergeIfDue(ctx context.Context) error {
 }
 
 func (s *Store) mergeAll(ctx context.Context, thorough bool) (lacksRoom error) {
-	for again := true; again; {
+	// Under a steady load a merge is always due, and that must not put off giving space back.
+	const mostPasses = 8
+	for pass, again := 0, true; again; pass++ {
+		if pass == mostPasses && !thorough {
+			s.mergeWork.raise()
+			break
+		}
 		again = false
 		for _, id := range s.Latest().timelineIDs() {
 			if !thorough && s.Latest().damaged(id) {
 				continue
 			}
-			merged, err := s.mergeTimeline(ctx, id, thorough)
-			if err == nil && !merged && s.volume.CheckNotShort() == nil {
+			more, err := s.mergeTimeline(ctx, id, thorough)
+			if err == nil && !more && s.volume.CheckNotShort() == nil {
 				err = s.BuildTiles(ctx, id, s.Latest().spec(id), new(atomic.Int64))
 			}
 			if disk.IsFull(err) {
@@ -49,7 +57,7 @@ func (s *Store) mergeAll(ctx context.Context, thorough bool) (lacksRoom error) {
 			} else if err != nil {
 				return err
 			}
-			again = again || merged
+			again = again || more
 		}
 	}
 	return lacksRoom
@@ -78,8 +86,10 @@ func (s *Store) Vacuum(ctx context.Context, patience time.Duration) (pinned bool
 	if err := s.checkpoint(ctx); err != nil {
 		return false, err
 	}
-	s.merging.Lock()
-	defer s.merging.Unlock()
+	if err := s.merging.Acquire(ctx, 1); err != nil {
+		return false, err
+	}
+	defer s.merging.Release(1)
 	if err = s.mergeAll(ctx, true); disk.IsFull(err) {
 		runtime.GC()
 		// Whatever this cannot do, the second one below reports.
