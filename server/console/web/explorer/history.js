@@ -1,6 +1,6 @@
 // Reads what there is to plot for one key.
 
-import { complaintOf, query } from '../api.js';
+import { complaintOf, query, Refusal } from '../api.js';
 import { identifier } from '../quote.js';
 import { minute, parseTime } from '../time.js';
 import { adjacentEvent, eventCounts, eventExtent, readAt, readAtEach, readDated } from './statements.js';
@@ -17,6 +17,8 @@ const mostEvenSamples = 480;
 const fewestSamples = 30;
 export const eventBins = 480;
 const budgetMilliseconds = 700;
+
+const tooLarge = () => new Refusal({ severity: 'ERROR', message: 'the values are too large to plot', hint: 'Explore a plain view that leaves out the largest columns.' });
 
 export class History {
   /** Some plain views cost a scan for each sample. So the first read takes few, and each sizes the next. */
@@ -90,7 +92,9 @@ export class History {
     try {
       const [{ rows, more }] = await query([readAtEach(this.subject, this.key, times.filter((time) => time >= this.#floor))], this.signal);
       const byTime = new Map(rows.map((row) => [parseTime(row[row.length - 1]), row]));
-      return more || byTime.size < rows.length ? undefined : times.map((time) => ({ time, row: byTime.get(time) }));
+      if (byTime.size < rows.length) return undefined;
+      if (more) throw tooLarge();
+      return times.map((time) => ({ time, row: byTime.get(time) }));
     } catch (error) {
       this.#raiseFloor(error);
       return this.#sample(times);
@@ -111,6 +115,7 @@ export class History {
     if (this.#floor > range.to) return [];
     try {
       const [inside, outside] = await query([readDated(this.subject.name, dated, this.key, range, length), readAt(this.subject, this.key, edge)], this.signal);
+      if (inside.more || outside.more) throw tooLarge();
       const rows = dated.endsWindow ? [...inside.rows, ...outside.rows] : [...outside.rows, ...inside.rows];
       const steps = rows.map((row) => ({ time: parseTime(row[dated.position]), row }));
       return dated.endsWindow ? windowSteps(steps, dated, length) : [...steps, { time: range.to, row: rows.at(-1) }];

@@ -133,16 +133,17 @@ export class EventLane {
 
   /** @param {string} name @param {AbortSignal} signal */
   constructor(name, signal) {
-    this.#plot = new Plot({ paths: uPlot.paths.bars?.({ size: [1, 2, 2] }), ink: 1, label: wholeLabel }, signal);
+    this.#plot = new Plot({ paths: uPlot.paths.bars?.({ size: [1, 2, 2] }), ink: 1, label: (root) => (root > 0 ? wholeLabel(root * root) : '') }, signal);
     this.element = lane(name, this.#total, this.#plot.element);
     this.element.classList.add('events');
   }
 
   /** @param {Range} range @param {Counts} counts */
   showCounts(range, counts) {
-    const heights = counts.map(({ count }) => count);
+    // Square roots keep a lone event in sight beside a burst.
+    const heights = counts.map(({ count }) => Math.sqrt(count));
     this.#plot.show(range, counts.map(({ time }) => time), heights, [0, 1.3 * Math.max(1, ...heights)]);
-    refill(this.#total, counted(heights.reduce((a, b) => a + b, 0), 'event'));
+    refill(this.#total, counted(counts.reduce((sum, { count }) => sum + count, 0), 'event'));
     this.#total.title = `Each bar counts the events of ${duration((range.to - range.from) / eventBins / 1e6)}`;
   }
 }
