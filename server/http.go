@@ -31,14 +31,6 @@ type web struct {
 	console console.Config
 }
 
-// ListenHTTP serves HTTP for a server that was started without. It returns the host and port.
-func (s *Server) ListenHTTP(address string, profiles bool) (string, error) {
-	if err := s.bindHTTP(HTTP{Address: address, Profiles: profiles}); err != nil {
-		return "", err
-	}
-	return s.HTTPAddr(), s.mountHTTP()
-}
-
 // HTTPAddr returns the host and port of HTTP, or "" if there is none.
 func (s *Server) HTTPAddr() string {
 	if s.web == nil {

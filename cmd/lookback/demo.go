@@ -26,17 +26,22 @@ func (c *demoCommand) Validate() error {
 }
 
 func (c *demoCommand) Run(ctx context.Context) (err error) {
+	const anyLoopbackPort = "127.0.0.1:0"
 	dir, err := os.MkdirTemp("", "lookback-demo-")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	s, err := start(server.Config{Dir: dir, Listen: "127.0.0.1:0", Memory: server.DefaultMemory})
+	config, stays := server.Config{Dir: dir, Listen: anyLoopbackPort, Memory: server.DefaultMemory}, term.IsTerminal(int(os.Stdout.Fd()))
+	if stays {
+		config.HTTP.Address = anyLoopbackPort
+	}
+	s, err := start(config)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
-	if err = c.tour(ctx, s.URL()); err == nil && term.IsTerminal(int(os.Stdout.Fd())) {
+	if err = c.tour(ctx, s.URL()); err == nil && stays {
 		err = serveLive(ctx, s)
 	}
 	if ctx.Err() != nil {

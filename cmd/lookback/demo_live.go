@@ -29,10 +29,10 @@ SELECT card, last(merchant) AS last_merchant, round(sum(amount) OVER LAST '6h', 
 FROM transactions GROUP BY card;
 
 CREATE VIEW fraud_features AS
-SELECT card, txns_24h, avg_7d, spent_6h, spent_6h > 12 * avg_7d AS spree, last_merchant, idle
+SELECT card, txns_24h, avg_7d, spent_6h, spent_6h > 5 * avg_7d AS spree, last_merchant, idle
 FROM card_stats JOIN card_habits USING (card)`
 
-// serveLive opens the console and feeds the stream, until ctx ends.
+// serveLive points to the console and feeds the stream, until ctx ends.
 func serveLive(ctx context.Context, s *server.Server) error {
 	conn, err := pgx.Connect(ctx, s.URL())
 	if err != nil {
@@ -42,24 +42,21 @@ func serveLive(ctx context.Context, s *server.Server) error {
 	if _, err := conn.Exec(ctx, demoShapes); err != nil {
 		return err
 	}
-	address, err := s.ListenHTTP("127.0.0.1:0", false)
-	if err != nil {
-		return err
-	}
 	fmt.Printf(`
 Still serving, with a few more views and a feed of live transactions. Press Ctrl-C to stop and delete the store.
 
   The console      http://%[1]s/
-  One card's past  http://%[1]s/#/explore?view=card_stats&key.card=c42
+  One card's past  http://%[1]s/#/explore?view=fraud_features&key.card=c300
+  The busiest one  http://%[1]s/#/explore?view=card_stats&key.card=c0&seconds=300
   SQL              psql %[2]s
-`, address, s.URL())
+`, s.HTTPAddr(), s.URL())
 	feedTransactions(ctx, conn)
 	return nil
 }
 
 // feedTransactions outlasts a failure, since the user is free to alter or drop the stream.
 func feedTransactions(ctx context.Context, conn *pgx.Conn) {
-	const pause, meanBatch = 100 * time.Millisecond, 20
+	const pause, meanBatch = 200 * time.Millisecond, 4
 	random, failing := rand.New(rand.NewPCG(3, 3)), false
 	for {
 		select {

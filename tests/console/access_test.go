@@ -102,9 +102,9 @@ func TestOtherSitesAreKeptOut(t *testing.T) {
 }
 
 func TestAnAddressBeyondLoopbackNeedsAPassword(t *testing.T) {
-	s := startSite(t, server.Config{}, "")
 	// The port is taken, so that nothing would be exposed even if the check failed.
-	_, err := s.ListenHTTP(strings.TrimPrefix(s.address, "127.0.0.1"), false)
+	everywhere := strings.TrimPrefix(startSite(t, server.Config{}, "").address, "127.0.0.1")
+	_, err := server.Start(server.Config{Dir: t.TempDir(), Listen: "127.0.0.1:0", HTTP: server.HTTP{Address: everywhere}})
 	want(t, "refused for want of a password", err != nil && strings.Contains(err.Error(), "LOOKBACK_PASSWORD"), true)
 }
 

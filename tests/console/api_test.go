@@ -26,12 +26,11 @@ type site struct {
 func startSite(t *testing.T, config server.Config, setup string) *site {
 	t.Helper()
 	config.Dir, config.Listen, config.Logger = t.TempDir(), "127.0.0.1:0", slog.New(slog.DiscardHandler)
+	config.HTTP.Address = "127.0.0.1:0"
 	running, err := server.Start(config)
 	harness.Check(t, err)
 	t.Cleanup(func() { harness.Check(t, running.Close()) })
-	address, err := running.ListenHTTP("127.0.0.1:0", false)
-	harness.Check(t, err)
-	s := &site{Server: running, address: address, admin: harness.Connect(t, harness.As(t, running.URL(), "lookback", config.Access.Password))}
+	s := &site{Server: running, address: running.HTTPAddr(), admin: harness.Connect(t, harness.As(t, running.URL(), "lookback", config.Access.Password))}
 	harness.Exec(t, s.admin, setup)
 	return s
 }

@@ -24,7 +24,7 @@ func TestOnATerminalTheDemoFeedsTheConsole(t *testing.T) {
 	}
 	p := openTab(t, link[1])
 	p.visit(link[2])
-	p.shows(".answer td:first-child", "c42")
+	p.shows(".answer td:first-child", "c300")
 	p.visit("#/")
 	p.await("document.querySelectorAll('path.flowing').length", "6")
 
