@@ -3,7 +3,13 @@
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
 /** @param {number} x */
-export const roughly = (x) => (x !== 0 && (Math.abs(x) >= 1e15 || Math.abs(x) < 1e-3) ? x.toExponential(0) : compact.format(x));
+export const roughly = (x) => compact.format(x);
+
+const precise = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 5 });
+const scientific = new Intl.NumberFormat('en', { notation: 'scientific', maximumSignificantDigits: 2 });
+
+/** Spells a tick of an axis, in about six characters. @param {number} x */
+export const tickLabel = (x) => (x !== 0 && (Math.abs(x) >= 1e15 || Math.abs(x) < 1e-3) ? scientific : precise).format(x);
 
 /** @param {string | number | null} count */
 export const grouped = (count) => BigInt(count ?? 0).toLocaleString('en');

@@ -24,7 +24,7 @@ const statements = {
   sink: 'SELECT * FROM lookback.sinks ORDER BY name',
 };
 
-export const keptRates = 30;
+const keptRates = 30;
 
 /** Returns a function that reads the overview, and measures rates from one call to the next. @param {AbortSignal} signal */
 export function overviewReader(signal) {

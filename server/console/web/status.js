@@ -2,7 +2,6 @@
 
 import { h, svg } from './dom.js';
 import { roughly } from './format.js';
-import { keptRates } from './overview.js';
 
 /** @import {Row} from './api.js' */
 
@@ -22,6 +21,6 @@ export function backfillProgress({ version, rows_done: done, rows_total: total }
 /** @param {number[]} rates */
 export function sparkline(rates) {
   const top = Math.max(...rates);
-  const points = rates.map((rate, i) => `${keptRates - rates.length + i},${(1 - rate / top).toFixed(3)}`);
-  return top > 0 && svg('svg', { class: 'sparkline', viewBox: `0 0 ${keptRates - 1} 1`, preserveAspectRatio: 'none', 'aria-hidden': 'true' }, svg('polyline', { points: points.join(' ') }));
+  const points = rates.map((rate, i) => `${i / (rates.length - 1)},${(1 - rate / top).toFixed(3)}`);
+  return top > 0 && rates.length > 1 && svg('svg', { class: 'sparkline', viewBox: '0 0 1 1', preserveAspectRatio: 'none', 'aria-hidden': 'true' }, svg('polyline', { points: points.join(' ') }));
 }

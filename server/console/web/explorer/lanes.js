@@ -1,7 +1,7 @@
 // One row of the timeline for each feature, and for each kind of event.
 
 import { fill, h, refill } from '../dom.js';
-import { counted, duration, roughly } from '../format.js';
+import { counted, duration, tickLabel } from '../format.js';
 import { isInteger, isNumber, showValue } from '../table.js';
 import { intervalSeconds } from '../time.js';
 import { eventBins } from './history.js';
@@ -21,7 +21,7 @@ const roundSeconds = [0.001, 0.01, 0.1, 1, 5, 15, 60, 300, 900, 3600, 10800, 216
 const colours = 6;
 
 /** @param {number} value */
-const wholeLabel = (value) => (Number.isInteger(value) ? roughly(value) : '');
+const wholeLabel = (value) => (Number.isInteger(value) ? tickLabel(value) : '');
 
 /** @param {string} name @param {HTMLElement} value @param {HTMLElement[]} picture */
 function lane(name, value, ...picture) {
@@ -46,7 +46,7 @@ export class FeatureLane {
     this.#feature = feature;
     this.#asBars = asBars;
     const look = { paths: stairs, ink: asBars ? 0.4 : 0.03 };
-    if (isNumber(feature)) this.#plot = new Plot({ ...look, label: isInteger(feature) ? wholeLabel : roughly }, signal);
+    if (isNumber(feature)) this.#plot = new Plot({ ...look, label: isInteger(feature) ? wholeLabel : tickLabel }, signal);
     if (feature.oid === intervalOID) this.#plot = new Plot({ ...look, label: duration, steps: roundSeconds }, signal);
     this.element = lane(feature.name, this.#value, this.#plot?.element ?? this.#band, this.#dot);
     this.element.style.setProperty('--lane', `var(--hue-${index % colours})`);

@@ -1,10 +1,10 @@
 // Which stretch of time is in sight, and where the cursor is in it.
 
-import { earliestTime, formatTime, hour, latestTime, millisecond, minute, parseTime, roundLength, second } from '../time.js';
+import { day, earliestTime, formatTime, hour, latestTime, millisecond, minute, parseTime, roundLength, second } from '../time.js';
 
 /** @import {Range} from './statements.js' */
 
-const shortestSpan = millisecond;
+const [shortestSpan, longestSpan] = [10 * millisecond, 100 * 365 * day];
 const clamp = (/** @type {number} */ x, /** @type {number} */ least, /** @type {number} */ most) => Math.min(most, Math.max(least, x));
 
 export class Viewport {
@@ -57,7 +57,7 @@ export class Viewport {
 
   /** @param {Range} range */
   show({ from, to }) {
-    this.span = Math.round(clamp(to - from, shortestSpan, latestTime));
+    this.span = Math.round(clamp(to - from, shortestSpan, longestSpan));
     this.end = Math.round(clamp(to, earliestTime + this.span, latestTime));
     if (this.pin !== undefined) this.pin = clamp(this.pin, this.range.from, this.range.to);
   }
