@@ -50,12 +50,12 @@ func TestLineageAndRelationPagesFollowTheServer(t *testing.T) {
 }
 
 func TestABackfillShowsItsProgress(t *testing.T) {
-	s := startSite(t, server.Config{}, "CREATE STREAM s (k int KEY, ts timestamptz EVENT TIME); INSERT INTO s SELECT generate_series(1, 200000), now()")
+	s := startSite(t, server.Config{}, "CREATE STREAM s (k int KEY, ts timestamptz EVENT TIME); INSERT INTO s SELECT generate_series(1, 900000), now()")
 	p := openTab(t, s.address)
 	p.visit("#/")
 	builder := harness.Connect(t, s.URL()).PgConn()
-	// It would hash 200 GB, and is cancelled long before.
-	slow := builder.Exec(t.Context(), "CREATE MATERIALIZED VIEW slow AS SELECT md5(repeat(k::text, 200000)) AS h, count(*) FROM s GROUP BY 1")
+	// It would hash 40 GB, and is cancelled long before.
+	slow := builder.Exec(t.Context(), "CREATE MATERIALIZED VIEW slow AS SELECT md5(repeat(k::text, 8000)) AS h, count(*) FROM s GROUP BY 1")
 	p.await(`/^slow\|Backfilling v1: \d+% of \d+K rows$/.test(`+texts(".node:has(progress) :is(strong, .backfill span)")+")", "true")
 	harness.Check(t, builder.CancelRequest(t.Context()))
 	want(t, "the backfill's end", harness.SQLState(slow.Close()), "57014")
