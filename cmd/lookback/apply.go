@@ -112,7 +112,7 @@ func (b *backfillProgress) show(view string, done, total int64) {
 		return
 	}
 	b.printed = time.Now()
-	b.bar.note(fmt.Sprintf("building %s: %d%% of %s", printable(view), 100*done/max(1, total), countRows(total)))
+	b.bar.note(fmt.Sprintf("building %s: %d%% of %s", printable(view), 100*done/total, countRows(total)))
 }
 
 func (b *backfillProgress) stop() {

@@ -102,7 +102,7 @@ func (a *Apply) watch(ctx context.Context, config *pgconn.Config, pid uint32) (s
 			return
 		}
 		defer conn.Close(context.Background())
-		query := fmt.Sprint("SELECT view, rows_done, rows_total FROM lookback.backfills WHERE pid = ", int32(pid))
+		query := fmt.Sprint("SELECT view, rows_done, rows_total FROM lookback.backfills WHERE rows_total > 0 AND pid = ", int32(pid))
 		for tick := time.Tick(50 * time.Millisecond); ctx.Err() == nil; {
 			for _, row := range conn.ExecParams(ctx, query, nil, nil, nil, nil).Read().Rows {
 				done, _ := strconv.ParseInt(string(row[1]), 10, 64)
