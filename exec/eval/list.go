@@ -88,7 +88,7 @@ func (l *List) Eval(batch *types.Batch) ([]*types.Vector, error) {
 	if stored*rows <= vec.BatchBytes {
 		return values, nil
 	}
-	return values, l.allowCopy(vec.Bytes(values, 0, rows))
+	return values, l.allowCopy(vec.Bytes(values, 0, rows), rows)
 }
 
 // gather goes on from a pass that took only the first rows.
@@ -99,7 +99,7 @@ func (l *List) gather(batch *types.Batch, rows int) (_ []*types.Vector, err erro
 	vec.Clear(l.whole)
 	for done, size := 0, 0; err == nil; _, rows, err = l.EvalSome(batch, done, batch.Len) {
 		size += vec.Bytes(l.values, 0, rows)
-		if err := l.allowCopy(size); err != nil {
+		if err := l.allowCopy(size, batch.Len); err != nil {
 			return nil, err
 		}
 		vec.Append(l.whole, l.values)
@@ -110,10 +110,12 @@ func (l *List) gather(batch *types.Batch, rows int) (_ []*types.Vector, err erro
 	return nil, err
 }
 
-func (l *List) allowCopy(bytes int) error {
+func (l *List) allowCopy(bytes, rows int) error {
 	switch {
 	case bytes <= vec.BatchBytes:
 		return nil
+	case l.env.Divisible && rows > 1 && bytes > passBytes:
+		return crowded{}
 	case bytes > types.MaxVectorBytes:
 		return vec.TooLarge()
 	}

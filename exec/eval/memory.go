@@ -12,10 +12,25 @@ import (
 // one row alone may make large, are claimed from the session's headroom before they grow.
 const passBytes = 2 * vec.BatchBytes
 
-// crowded ends a pass that has too many rows. It never leaves the package.
+// crowded ends a pass that has too many rows. It leaves the package only if the Env is Divisible.
 type crowded struct{}
 
 func (crowded) Error() string { return "too many rows for one pass" }
+
+// IsCrowded reports whether an evaluation must be done again on fewer rows, as with Halve.
+func IsCrowded(err error) bool {
+	_, is := err.(crowded) //nolint:errorlint // It is never wrapped, and this is a hot path.
+	return is
+}
+
+// Halve applies a step to the two halves of rows [lo, hi) in turn.
+func Halve(lo, hi int, step func(lo, hi int) error) error {
+	middle := (lo + hi) / 2
+	if err := step(lo, middle); err != nil {
+		return err
+	}
+	return step(middle, hi)
+}
 
 const largeValues = "the values of expressions"
 
@@ -23,6 +38,8 @@ const largeValues = "the values of expressions"
 type usage struct {
 	// Headroom is for the buffers. With no account, the values made for one row are held to types.MaxRowBytes.
 	Headroom headroom.Claim
+	// Divisible says that the caller would rather be told IsCrowded than be given large values for many rows.
+	Divisible bool
 	// made is the bytes of the pass under way, and held those of all buffers.
 	made, held int
 }
@@ -97,7 +114,7 @@ func (p *pacer) pass(rows int, try func(rows int) error) (int, error) {
 		err := try(rows)
 		made := p.env.made
 		p.env.made = outer
-		if _, failed := err.(crowded); failed && rows > 1 { //nolint:errorlint // It is never wrapped, and this is a hot path.
+		if IsCrowded(err) && rows > 1 {
 			p.step = max(1, rows/8)
 			continue
 		}

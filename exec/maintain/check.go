@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lookbackdb/lookback/exec/eval"
 	"github.com/lookbackdb/lookback/exec/timeline"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
@@ -19,7 +20,7 @@ type check struct {
 
 func newCheck(view string, source plan.Source, steps plan.Pipeline) (*check, error) {
 	source = source.Only(steps.Uses())
-	pipeline, err := timeline.NewPipeline(source.Columns, steps)
+	pipeline, err := timeline.NewDivisiblePipeline(source.Columns, steps)
 	return &check{view: view, batcher: timeline.NewBatcher(source), pipeline: pipeline}, err
 }
 
@@ -48,11 +49,19 @@ func computes(e plan.Expr) bool { return len(plan.Operands(e)) > 0 }
 
 func runChecks(checks []*check, rows *storage.Rows) error {
 	for _, c := range checks {
-		if _, _, err := c.pipeline.Run(c.batcher.OfRows(rows)); err != nil {
+		if err := c.run(rows); err != nil {
 			return blame(c.view, err)
 		}
 	}
 	return nil
+}
+
+func (c *check) run(rows *storage.Rows) error {
+	_, _, err := c.pipeline.Run(c.batcher.OfRows(rows))
+	if eval.IsCrowded(err) {
+		return eval.Halve(0, len(rows.Times), func(lo, hi int) error { return c.run(rows.Slice(lo, hi)) })
+	}
+	return err
 }
 
 // blame names the view in an error, unless one further on is named already.

@@ -1,6 +1,7 @@
 package maintain
 
 import (
+	"github.com/lookbackdb/lookback/exec/eval"
 	"github.com/lookbackdb/lookback/exec/timeline"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
@@ -23,11 +24,22 @@ func newInlet(stage Stage, branch int) (*inlet, error) {
 	return in, err
 }
 
-// apply returns the derived rows, borrowed until the next call.
-func (in *inlet) apply(rows *storage.Rows) (*storage.Rows, error) {
+// apply lends the derived rows to use, a few at a time if their values are large.
+func (in *inlet) apply(rows *storage.Rows, use func(*storage.Rows) error) error {
+	switch derived, err := in.derive(rows); {
+	case eval.IsCrowded(err):
+		return eval.Halve(0, len(rows.Times), func(lo, hi int) error { return in.apply(rows.Slice(lo, hi), use) })
+	case err != nil:
+		return blame(in.view, err)
+	default:
+		return use(derived)
+	}
+}
+
+func (in *inlet) derive(rows *storage.Rows) (*storage.Rows, error) {
 	outputs, kept, err := in.pipeline.Run(in.batcher.OfRows(rows))
 	if in.out.Times = nil; err != nil || outputs.Len == 0 {
-		return &in.out, blame(in.view, err)
+		return &in.out, err
 	}
 	in.out.Times = timeline.Kept(rows.Times, kept, &in.times)
 	in.out.Variants = timeline.Kept(rows.Variants, kept, &in.variants)
@@ -42,16 +54,10 @@ func (in *inlet) apply(rows *storage.Rows) (*storage.Rows, error) {
 		in.out.Arrivals = in.arrivals
 	}
 	in.out.Columns = outputs.Columns[in.keyParts:]
-	return &in.out, blame(in.view, EncodeKeys(in.out.Keys, outputs.Columns[:in.keyParts], outputs.Len))
+	return &in.out, EncodeKeys(in.out.Keys, outputs.Columns[:in.keyParts], outputs.Len)
 }
 
 // applyExcusing passes on the rows derived from all but the excused. use must not fail on a row's values.
 func (in *inlet) applyExcusing(rows *storage.Rows, excuse excuse, use func(*storage.Rows) error) error {
-	return excusing(rows, excuse, func(rows *storage.Rows) error {
-		derived, err := in.apply(rows)
-		if err != nil {
-			return err
-		}
-		return use(derived)
-	})
+	return excusing(rows, excuse, func(rows *storage.Rows) error { return in.apply(rows, use) })
 }

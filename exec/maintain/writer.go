@@ -89,11 +89,7 @@ func (w *Writer) Try(rows *storage.Rows) error {
 		return err
 	}
 	for _, in := range w.inlets {
-		derived, err := in.apply(rows)
-		if err == nil {
-			err = in.to.Try(derived)
-		}
-		if err != nil {
+		if err := in.apply(rows, in.to.Try); err != nil {
 			return err
 		}
 	}
@@ -122,11 +118,7 @@ func (w *Writer) Add(ctx context.Context, rows *storage.Rows) error {
 		}
 	}
 	for _, in := range w.inlets {
-		derived, err := in.apply(rows)
-		if err == nil {
-			err = in.to.Add(ctx, derived)
-		}
-		if err != nil {
+		if err := in.apply(rows, func(derived *storage.Rows) error { return in.to.Add(ctx, derived) }); err != nil {
 			return err
 		}
 	}

@@ -36,7 +36,7 @@ func newInput(source plan.Source, call *plan.WindowedCall) (*input, error) {
 		source = source.Only(steps.Uses())
 		in.batcher = NewBatcher(source)
 		in.values = in.batcher.Values
-		in.pipeline, err = NewPipeline(source.Columns, steps)
+		in.pipeline, err = NewDivisiblePipeline(source.Columns, steps)
 	}
 	in.chunk.Columns = make([]*types.Vector, len(in.values))
 	in.rows.Args = in.chunk.Columns

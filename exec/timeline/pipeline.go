@@ -12,6 +12,7 @@ import (
 
 // Pipeline runs a plan.Pipeline, in UTC and with no session, as everything in a view does.
 type Pipeline struct {
+	env     *eval.Env
 	stages  []stage
 	outputs *eval.List
 	// wide has the input's columns and then those of the steps.
@@ -44,8 +45,8 @@ func NewPipeline(input []*plan.Column, p plan.Pipeline) (*Pipeline, error) {
 			columns = append(columns, step.Column)
 		}
 	}
-	scope := eval.NewScope(viewEnv(), columns)
-	run := &Pipeline{wide: types.Batch{Columns: make([]*types.Vector, len(columns))}}
+	run := &Pipeline{env: viewEnv(), wide: types.Batch{Columns: make([]*types.Vector, len(columns))}}
+	scope := eval.NewScope(run.env, columns)
 	known := len(input)
 	for steps := p.Steps; len(steps) > 0; {
 		var s stage
@@ -68,6 +69,15 @@ func NewPipeline(input []*plan.Column, p plan.Pipeline) (*Pipeline, error) {
 	}
 	var err error
 	run.outputs, err = eval.CompileList(scope, p.Outputs)
+	return run, err
+}
+
+// NewDivisiblePipeline is NewPipeline for a caller that runs it again on fewer rows if its error eval.IsCrowded.
+func NewDivisiblePipeline(input []*plan.Column, p plan.Pipeline) (*Pipeline, error) {
+	run, err := NewPipeline(input, p)
+	if err == nil {
+		run.env.Divisible = true
+	}
 	return run, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lookbackdb/lookback/exec/agg"
+	"github.com/lookbackdb/lookback/exec/eval"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
@@ -22,6 +23,14 @@ func newAccumulator(source plan.Source, call *plan.WindowedCall, f *agg.Func) (a
 }
 
 func (a *accumulator) AddRows(p *storage.Page, lo, hi int) error {
+	err := a.addAtOnce(p, lo, hi)
+	if eval.IsCrowded(err) {
+		return eval.Halve(lo, hi, func(lo, hi int) error { return a.AddRows(p, lo, hi) })
+	}
+	return err
+}
+
+func (a *accumulator) addAtOnce(p *storage.Page, lo, hi int) error {
 	lo, hi, err := a.input.read(p, lo, hi)
 	if lo < hi {
 		a.state.Add(&a.input.rows, lo, hi)

@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"github.com/lookbackdb/lookback/exec/agg"
+	"github.com/lookbackdb/lookback/exec/eval"
 	"github.com/lookbackdb/lookback/exec/spill"
 	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/planner/plan"
@@ -20,8 +21,16 @@ type watcher struct {
 
 // AddRows takes in rows that enter the window.
 func (s *windowState) AddRows(p *storage.Page, lo, hi int) error {
-	w := s.watcher
-	if err := s.accumulator.AddRows(p, lo, hi); err != nil || hi < p.Len() || w.watch == nil {
+	return s.addWatched(p, lo, hi, hi == p.Len())
+}
+
+// addWatched measures the state if asked, and after each piece of rows whose values are too large to take at once.
+func (s *windowState) addWatched(p *storage.Page, lo, hi int, measure bool) error {
+	w, err := s.watcher, s.addAtOnce(p, lo, hi)
+	if eval.IsCrowded(err) {
+		return eval.Halve(lo, hi, func(lo, hi int) error { return s.addWatched(p, lo, hi, true) })
+	}
+	if err != nil || !measure || w.watch == nil {
 		return err
 	}
 	size := s.state.Size()

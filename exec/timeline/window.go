@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lookbackdb/lookback/exec/agg"
+	"github.com/lookbackdb/lookback/exec/eval"
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/storage"
 )
@@ -147,7 +148,7 @@ func (*removal) AddTile([]byte) {}
 
 func (s *removal) AddRows(p *storage.Page, lo, hi int) error {
 	lo, hi, err := s.input.read(p, lo, hi)
-	if lo < hi && !s.remover.Remove(&s.input.rows, lo, hi) {
+	if eval.IsCrowded(err) || lo < hi && !s.remover.Remove(&s.input.rows, lo, hi) {
 		return errCannotRemove
 	}
 	return err

@@ -47,7 +47,7 @@ func (s *session) copyIn(ctx context.Context, node *ast.Copy, options pgwire.Cop
 		} else if batch == nil {
 			return load.writer.finish(ctx)
 		}
-		if row, err := firstBadRow(batch, func(rows *types.Batch) error { return load.add(ctx, rows) }); maintain.IsBadRow(err) {
+		if row, err := firstBadRow(batch, func(rows *types.Batch) error { return load.addInPieces(ctx, rows) }); maintain.IsBadRow(err) {
 			return 0, types.AsError(err).Within("COPY %s, line %d", target.Name, in.Line(row))
 		} else if err != nil {
 			return 0, err
@@ -85,6 +85,7 @@ func (s *session) newLoad(node *ast.Copy, target *catalog.Relation, at moment) (
 		}
 	}
 	env := s.rowEnv(at, nil)
+	env.Divisible = true
 	if l.complete, err = eval.CompileList(eval.NewScope(env, given), values); err != nil {
 		return nil, err
 	}
@@ -98,6 +99,15 @@ func (s *session) newLoad(node *ast.Copy, target *catalog.Relation, at moment) (
 		}
 	}
 	return l, nil
+}
+
+// addInPieces takes fewer rows at a time if their defaults are large.
+func (l *load) addInPieces(ctx context.Context, given *types.Batch) error {
+	err := l.add(ctx, given)
+	if eval.IsCrowded(err) {
+		return eval.Halve(0, given.Len, func(lo, hi int) error { return l.addInPieces(ctx, vec.Slice(new(types.Batch), given, lo, hi)) })
+	}
+	return err
 }
 
 func (l *load) add(ctx context.Context, given *types.Batch) (err error) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lookbackdb/lookback/catalog"
+	"github.com/lookbackdb/lookback/exec/eval"
 	"github.com/lookbackdb/lookback/exec/maintain"
 	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/server/connector"
@@ -68,7 +69,7 @@ func (w *rejectingWriter) apply(ctx context.Context, batch *types.Batch, step wr
 		switch {
 		case err == nil:
 			lo, size = lo+size, 2*size
-		case !maintain.IsBadRow(err):
+		case !maintain.IsBadRow(err) && !eval.IsCrowded(err):
 			return err
 		case size > 1:
 			size /= 2

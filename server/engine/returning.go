@@ -26,11 +26,16 @@ func (s *session) newReturnedRows(ctx context.Context, list *planner.Returning, 
 }
 
 func (r *returnedRows) add(written *types.Batch) error {
-	columns, err := r.exprs.Eval(written)
-	if err != nil {
-		return err
+	for done := 0; done < written.Len; {
+		columns, rows, err := r.exprs.EvalSome(written, done, written.Len)
+		if err == nil {
+			err = r.spool.Append(&types.Batch{Columns: columns, Len: rows})
+		}
+		if done += rows; err != nil {
+			return err
+		}
 	}
-	return r.spool.Append(&types.Batch{Columns: columns, Len: written.Len})
+	return nil
 }
 
 func (r *returnedRows) Next(ctx context.Context) (*types.Batch, error) {

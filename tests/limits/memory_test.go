@@ -46,6 +46,25 @@ func TestLargeValuesWorkAFewAtATimeOrFailAlone(t *testing.T) {
 	}
 }
 
+func TestWritesAndViewsMakeLargeValuesAFewAtATime(t *testing.T) {
+	t.Parallel()
+	conn := serveSmall(t).Connect(t)
+	harness.Exec(t, conn, `
+		CREATE STREAM s (k int KEY, ts timestamptz EVENT TIME, i int);
+		CREATE MATERIALIZED VIEW padded AS SELECT k, ts, repeat('x', 1000000 + i) AS v FROM s;
+		CREATE MATERIALIZED VIEW longest AS SELECT k, max(repeat('x', 1000000 + i)) AS v FROM s GROUP BY k;
+		CREATE STREAM filled (n int KEY CHECK (n <> 1020), ts timestamptz EVENT TIME DEFAULT now(), v text DEFAULT repeat('x', 1000000))`)
+	expect(t, conn, "INSERT INTO s SELECT 1, '2020-01-01', i FROM generate_series(1, 300) i RETURNING repeat('x', 1000000 + i)", strings.Repeat("x", 40))
+	expect(t, conn, "SELECT sum(octet_length(v)) FROM padded", "300045150")
+	expect(t, conn, "SELECT octet_length(v) FROM longest", "1000300")
+	_, err := conn.PgConn().CopyFrom(harness.Context(t), strings.NewReader(list("#", 300, "\n")), "COPY filled (n) FROM STDIN")
+	harness.Check(t, err)
+	expect(t, conn, "SELECT sum(n + octet_length(v)) FROM filled", "300044850")
+	_, err = conn.PgConn().CopyFrom(harness.Context(t), strings.NewReader(list("10#", 30, "\n")), "COPY filled (n) FROM STDIN (ON_ERROR reject)")
+	harness.Check(t, err)
+	expect(t, conn, "SELECT count(*) FROM filled", "329")
+}
+
 func TestSessionsTakeTurnsAtLargeStatements(t *testing.T) {
 	t.Parallel()
 	server := serveSmall(t)
