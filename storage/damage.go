@@ -13,7 +13,7 @@ import (
 	"github.com/lookbackdb/lookback/storage/disk"
 )
 
-// owner says whose rows a run holds.
+// owner says whose rows a run holds. That changes when views share them and the first is dropped.
 type owner struct {
 	store    *Store // nil outside a server
 	timeline TimelineID

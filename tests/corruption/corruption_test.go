@@ -79,6 +79,24 @@ func TestADamagedRunIsNotMoved(t *testing.T) {
 	expectDamage(t, conn, scanBusy, `stream "busy"`, file)
 }
 
+func TestDamageToSharedRowsNamesAViewThatStillExists(t *testing.T) {
+	s := serve(t, t.TempDir())
+	harness.Exec(t, s.Connect(t), `CREATE STREAM events (k int KEY, ts timestamptz EVENT TIME, kind text);
+		CREATE MATERIALIZED VIEW older AS SELECT upper(kind), count(*) FROM events GROUP BY 1;
+		CREATE MATERIALIZED VIEW newer AS SELECT upper(kind), count(*) OVER LAST '1h' FROM events GROUP BY 1;
+		INSERT INTO events VALUES (1, '2025-01-01Z', 'needle')`)
+	s.Stop()
+	// The first copy is in the index of the views' run, and the last in its page.
+	tables, err := filepath.Glob(filepath.Join(s.Dir(), "pages", "*", "*.sst"))
+	harness.Check(t, err)
+	format.Flip(t, tables[0], strings.LastIndex(format.Files(t, s.Dir())[tables[0]], "NEEDLE"), 0)
+	s.Restart()
+	conn := s.Connect(t)
+	expectDamage(t, conn, "SELECT * FROM older", `materialized view "older"`)
+	harness.Exec(t, conn, "DROP MATERIALIZED VIEW older")
+	expectDamage(t, conn, "SELECT * FROM newer", `materialized view "newer"`)
+}
+
 func TestDamageWhileTheServerRuns(t *testing.T) {
 	for name, harm := range map[string]func(store, file string){
 		"a flipped bit": func(store, _ string) { format.Spoil(t, store, ".sst", format.PageNeedle) },
