@@ -2,29 +2,60 @@ package main
 
 import (
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/lookbackdb/lookback/tests/harness"
 )
 
-var exampleLine = regexp.MustCompile(`(?m)^\t.*?\blookback (.*?)(?: +[>|#] .*)?$`)
+// commandLine finds the arguments of lookback on a line of shell, up to any redirection, pipe or comment.
+var commandLine = regexp.MustCompile(`(?m)(?:^|[\t ])lookback ([a-z].*?)(?: +[>|#] .*)?$`)
+
+// parseAll parses each command in a script, and returns their number.
+func parseAll(t *testing.T, script string) int {
+	lines := commandLine.FindAllStringSubmatch(script, -1)
+	for _, line := range lines {
+		words, err := exec.Command("sh", "-fc", `printf '%s\n' `+line[1]).Output()
+		if err == nil {
+			_, err = newParser().Parse(strings.Split(strings.TrimSpace(string(words)), "\n"))
+		}
+		if err != nil {
+			t.Errorf("lookback %s: %v", line[1], err)
+		}
+	}
+	return len(lines)
+}
 
 func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 	model := newParser().Model
 	for _, command := range append(model.Leaves(true), model.Node) {
-		lines := exampleLine.FindAllStringSubmatch(command.Detail, -1)
-		if len(lines) == 0 {
+		if parseAll(t, command.Detail) == 0 {
 			t.Errorf("%s has no examples", command.FullPath())
 		}
-		for _, line := range lines {
-			words, err := exec.Command("sh", "-fc", `printf '%s\n' `+line[1]).Output()
-			if err != nil {
-				t.Fatalf("%s: %v", line[0], err)
-			}
-			if _, err := newParser().Parse(strings.Split(strings.TrimSpace(string(words)), "\n")); err != nil {
-				t.Errorf("%s: %v", line[0], err)
+	}
+}
+
+func TestTheManualHasEveryFlagAndItsCommandsParse(t *testing.T) {
+	pages, _ := filepath.Glob("../../docs/*.md")
+	var manual strings.Builder
+	for _, page := range append(pages, "../../README.md") {
+		manual.WriteString(harness.ReadFile(t, page))
+	}
+	parsed := 0
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(manual.String(), -1) {
+		parsed += parseAll(t, block[1])
+	}
+	if parsed == 0 {
+		t.Error("the manual shows no commands")
+	}
+	for _, command := range newParser().Model.Leaves(true) {
+		for _, flag := range command.Flags {
+			if !regexp.MustCompile(`--` + flag.Name + `[^-\w]`).MatchString(manual.String()) {
+				t.Errorf("no page has %s --%s", command.Name, flag.Name)
 			}
 		}
 	}
