@@ -104,6 +104,9 @@ func TestAnErasedEntityIsInNoFile(t *testing.T) {
 			if found, size := searchFiles(t, dir, samples); found > 0 || size > restKibibytes {
 				t.Errorf("after VACUUM the search finds %d samples in %d KiB", found, size)
 			}
+			if strings.Contains(strings.ReplaceAll(server.Log(), dir, ""), "doomed") {
+				t.Errorf("the server logged the key:\n%s", server.Log())
+			}
 			if got := harness.Text(t, serve(t, dir).Connect(t), "SELECT count(*), (SELECT sum(n) FROM regrouped) FROM s"); got != "100|100" {
 				t.Errorf("the other rows count %s", got)
 			}

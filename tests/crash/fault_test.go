@@ -37,9 +37,12 @@ func (f *fault) inject(op disk.Op, path string) error {
 	return nil
 }
 
-// The files that are changed, by what names them at the seam.
-var targets = map[string]string{
-	"log segment": `\.log$`, "log folder": `/log$`, "manifest": `/MANIFEST$`, "shelf": `/pages/\d+$`, "pages folder": `/pages$`,
+// targets are the files that are changed, by what names them at the seam. One of the next few changes fails.
+var targets = map[string]struct {
+	paths string
+	few   int64
+}{
+	"log segment": {`\.log$`, 8}, "log folder": {`/log$`, 1}, "manifest": {`/MANIFEST$`, 3}, "shelf": {`/pages/\d+$`, 6}, "pages folder": {`/pages$`, 1},
 }
 
 func startFaulty(t *testing.T, dir string, inject disk.Fault) *server.Server {
@@ -51,7 +54,7 @@ func startFaulty(t *testing.T, dir string, inject disk.Fault) *server.Server {
 
 func TestFailedWritesAndSyncs(t *testing.T) {
 	t.Parallel()
-	for name, paths := range targets {
+	for name, target := range targets {
 		t.Run(name, func(t *testing.T) {
 			// The seed is one whose janitor runs VACUUM, which reaches every kind of file.
 			dir, books, random := t.TempDir(), ledger.New(3**seed+1), rand.New(rand.NewPCG(*seed, 0))
@@ -60,8 +63,8 @@ func TestFailedWritesAndSyncs(t *testing.T) {
 			harness.Check(t, first.Close())
 			for range *faultRounds {
 				for _, f := range []*fault{{op: disk.Sync, err: syscall.EIO}, {op: disk.Write, err: syscall.ENOSPC}, {op: disk.Write, err: syscall.EIO}} {
-					f.paths = regexp.MustCompile(paths)
-					f.strike(t, dir, books, 1+random.Int64N(3))
+					f.paths = regexp.MustCompile(target.paths)
+					f.strike(t, dir, books, 1+random.Int64N(target.few))
 				}
 			}
 			last := startFaulty(t, dir, nil)
@@ -99,7 +102,7 @@ func (f *fault) strike(t *testing.T, dir string, books *ledger.Ledger, nth int64
 func TestACommitWhoseSyncFailsIsNeitherAcknowledgedNorSeen(t *testing.T) {
 	t.Parallel()
 	for target, rows := range map[string]int{"log segment": 1, "shelf": 100_000} {
-		dir, f := t.TempDir(), &fault{op: disk.Sync, paths: regexp.MustCompile(targets[target]), err: syscall.ENOSPC}
+		dir, f := t.TempDir(), &fault{op: disk.Sync, paths: regexp.MustCompile(targets[target].paths), err: syscall.ENOSPC}
 		running := startFaulty(t, dir, f.inject)
 		conn := harness.Connect(t, running.URL())
 		harness.Exec(t, conn, "CREATE TABLE t (i integer); INSERT INTO t VALUES (0)")

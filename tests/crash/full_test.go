@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/lookbackdb/lookback/tests/harness"
+	"github.com/lookbackdb/lookback/tests/kafkatest"
 	"github.com/lookbackdb/lookback/tests/ledger"
 )
 
@@ -132,4 +133,22 @@ func TestTheServerMakesRoomOnADiskThatItFilled(t *testing.T) {
 	if got := harness.Text(t, conn, "SELECT sum(length(noise)) FROM kept"); got != want {
 		t.Errorf("%s bytes are kept, want %s", got, want)
 	}
+}
+
+func TestASourceWaitsOutAFullDisk(t *testing.T) {
+	t.Parallel()
+	disk, cluster := newTmpfs(t, 200), kafkatest.StartFake(t)
+	topic, server := cluster.Topic(t, 1), serve(t, disk.store())
+	conn := server.Connect(t)
+	harness.Exec(t, conn, "CREATE STREAM s (k integer KEY, ts timestamptz EVENT TIME); CREATE SOURCE feed INTO s FROM KAFKA ("+cluster.Options(topic)+", format = 'json')")
+	send := func(k int) { cluster.Send(t, topic, 0, fmt.Sprintf(`{"k": %d, "ts": "2020-01-01"}`, k)) }
+	send(1)
+	harness.Await(t, conn, "1", "SELECT k FROM s")
+	disk.fill()
+	expectFull(t, "VACUUM", execute(t, conn, "VACUUM")())
+	send(2)
+	harness.Await(t, conn, "t", "SELECT last_error LIKE '%MiB free%' FROM lookback.sources")
+	disk.unfill()
+	send(3)
+	harness.Await(t, conn, "{1,2,3}|0", "SELECT array_agg(k ORDER BY k), (SELECT count(*) FROM lookback.rejected) FROM s")
 }
