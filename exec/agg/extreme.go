@@ -2,7 +2,6 @@ package agg
 
 import (
 	"bytes"
-	"cmp"
 	"math"
 	"unsafe"
 
@@ -100,7 +99,11 @@ type bytesOrder struct {
 
 // prefers settles a tie, such as 1.0 against 1.00, by the stored bytes.
 func (o *bytesOrder) prefers(a *types.Vector, i int, b *types.Vector, j int) bool {
-	return o.end.prefers(cmp.Or(o.compare(a, i, b, j), bytes.Compare(a.Bytes(i), b.Bytes(j))))
+	order := o.compare(a, i, b, j)
+	if order == 0 {
+		order = bytes.Compare(a.Bytes(i), b.Bytes(j))
+	}
+	return o.end.prefers(order)
 }
 
 // scan returns the best row, or -1 if all are NULL.

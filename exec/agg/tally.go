@@ -82,11 +82,17 @@ func (s *tallyState) Remove(rows *Rows, lo, hi int) bool {
 }
 
 func (s *tallyState) apply(rows *Rows, lo, hi int, count int64) {
-	for row := lo; row < hi; row++ {
-		if s.rule.keepNulls || !rows.Args[0].IsNull(row) {
+	first := rows.Args[0]
+	// A timeline's key repeats one span from row to row.
+	repeats := len(rows.Args) == 1 && !s.rule.byMoment && len(first.Spans) > 0 && len(first.Nulls) == 0
+	for row, end := lo, 0; row < hi; row = end {
+		for end = row + 1; repeats && end < hi && first.Spans[end] == first.Spans[row]; {
+			end++
+		}
+		if s.rule.keepNulls || !first.IsNull(row) {
 			start, keySize := len(s.data), 0
 			s.data, keySize = s.rule.spell(s.data, rows, row)
-			s.count(start, keySize, count)
+			s.count(start, keySize, count*int64(end-row))
 		}
 	}
 }

@@ -18,6 +18,7 @@ type Hasher struct {
 	// normal is the last rows hashed, as integers or bytes that are equal if the values are.
 	normal []*types.Vector
 	hashes []uint64
+	padded [shortBytes]byte
 }
 
 // NewHasher returns a hasher for keys of the given types.
@@ -51,8 +52,18 @@ func (h *Hasher) Hash(keys []*types.Vector, n int) []uint64 {
 		for row, x := range column.Ints {
 			hashes[row] = mix(hashes[row] ^ uint64(x))
 		}
-		for row := range column.Spans {
-			hashes[row] = mix(hashes[row] ^ maphash.Bytes(h.seed, column.Bytes(row)))
+		for row, span := range column.Spans {
+			data := column.Data
+			if !loadable(data, span) {
+				if span.Len > shortBytes {
+					hashes[row] = mix(hashes[row] ^ maphash.Bytes(h.seed, column.Bytes(row)))
+					continue
+				}
+				copy(h.padded[:], column.Bytes(row))
+				data, span.Start = h.padded[:], 0
+			}
+			first, second := words(data, span)
+			hashes[row] = mix(mix(hashes[row]^first) ^ second + uint64(span.Len)*h.salt)
 		}
 	}
 	h.hashes = hashes

@@ -13,7 +13,13 @@ import (
 // Absent is the number of a key that the set lacks.
 const Absent = -1
 
-const minSlots = 16
+const (
+	minSlots = 16
+	// Up to sparseSlots, which fit the processor's cache, a table is kept emptier, so that few keys miss their first slot.
+	sparseSlots, sparseness = 1 << 15, 4
+	// keptSlots is the largest table that is worth keeping to use again.
+	keptSlots = 1 << 17
+)
 
 // Set gives keys the numbers 0, 1, 2... in order of first appearance. NULL is a value like any other.
 //
@@ -30,11 +36,15 @@ type Set struct {
 	count  int
 	ids    []int32
 	first  []uint64
+	// expected is the count before the last Reset, which the next keys are likely to reach.
+	expected int
+	repeats  repeats
 }
 
 // New returns an empty set of keys of the given types.
 func New(columns []types.Type) *Set {
 	s := &Set{Keys: types.NewBatch(columns...).Columns, hasher: NewHasher(columns), slots: make([]uint64, minSlots)}
+	s.repeats.firsts = types.NewBatch(columns...).Columns
 	for i, scratch := range s.hasher.scratch {
 		if scratch == nil {
 			s.normal = append(s.normal, s.Keys[i])
@@ -64,8 +74,8 @@ func (s *Set) Full() bool { return s.count > 1<<29 || vec.Full(s.Keys) || vec.Fu
 
 // Reset empties the set, and keeps its memory if that is little.
 func (s *Set) Reset() {
-	if 8*cap(s.slots) > vec.KeptBytes {
-		s.slots = make([]uint64, minSlots)
+	if s.expected = s.count; cap(s.slots) > keptSlots {
+		s.slots, s.expected = make([]uint64, minSlots), 0
 	}
 	s.slots, s.count = s.slots[:minSlots], 0
 	clear(s.slots)
@@ -76,19 +86,33 @@ func (s *Set) Reset() {
 // Insert returns the number of each of n rows, adding the keys that are new.
 // The result is the caller's to change until the next Insert or Find.
 func (s *Set) Insert(keys []*types.Vector, n int) []int32 {
-	if need := 2 * (s.count + n); need > len(s.slots) {
+	return s.number(keys, n, true)
+}
+
+// Find is like Insert, but gives Absent for a new key.
+func (s *Set) Find(keys []*types.Vector, n int) []int32 { return s.number(keys, n, false) }
+
+func (s *Set) number(keys []*types.Vector, n int, insert bool) []int32 {
+	if s.repeats.find(keys, n) {
+		return s.repeats.spread(s.lookUp(s.repeats.firsts, len(s.repeats.starts), insert), n)
+	}
+	return s.lookUp(keys, n, insert)
+}
+
+func (s *Set) reserve(n int) {
+	need := 2 * max(s.count+n, s.expected)
+	if need = max(need, min(2*sparseness*s.count, sparseSlots)); need > len(s.slots) {
 		s.grow(1 << bits.Len(uint(need-1)))
 	}
 	for _, column := range s.Keys {
 		vec.Reserve(column, n)
 	}
-	return s.lookUp(keys, n, true)
 }
 
-// Find is like Insert, but gives Absent for a new key.
-func (s *Set) Find(keys []*types.Vector, n int) []int32 { return s.lookUp(keys, n, false) }
-
 func (s *Set) lookUp(keys []*types.Vector, n int, insert bool) []int32 {
+	if insert {
+		s.reserve(n)
+	}
 	hashes := s.hasher.Hash(keys, n)
 	s.ids, s.first = vec.Sized(s.ids, n), vec.Sized(s.first, n)
 	ids, slots, first := s.ids, s.slots, s.first
@@ -135,8 +159,21 @@ func confirm(ids []int32, column, stored *types.Vector) {
 		}
 		return
 	}
+	plain := len(column.Spans) != 0 && len(column.Nulls)+len(stored.Nulls) == 0
 	for row, id := range ids {
-		if id != Absent && !same(column, row, stored, int(id)) {
+		if id == Absent {
+			continue
+		}
+		if plain {
+			if a, b := column.Spans[row], stored.Spans[id]; a.Len == b.Len && loadable(column.Data, a) && loadable(stored.Data, b) {
+				a0, a1 := words(column.Data, a)
+				if b0, b1 := words(stored.Data, b); a0^b0|(a1^b1) != 0 {
+					ids[row] = Absent
+				}
+				continue
+			}
+		}
+		if !same(column, row, stored, int(id)) {
 			ids[row] = Absent
 		}
 	}

@@ -1,7 +1,6 @@
 package spill
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/lookbackdb/lookback/exec/vec"
@@ -39,9 +38,7 @@ type Sorter struct {
 	merger *merger
 
 	limit  int
-	cutoff []byte // once set, rows from this key on are not among the first limit
-	fresh  types.Vector
-	rows   []int32
+	cutoff cutoff
 
 	view, part, out types.Batch
 	lastKeys        *types.Vector
@@ -51,7 +48,6 @@ type Sorter struct {
 func NewSorter(w *Workspace, columns []types.Type, orders []Order) *Sorter {
 	s := &Sorter{orders: orders, claim: Claim{Workspace: w}, kept: Claim{Workspace: w}, file: File{Workspace: w}}
 	s.columns = append(slices.Clone(columns), types.Bytea)
-	s.fresh.Type = types.Bytea
 	s.dropBuffers()
 	return s
 }
@@ -70,7 +66,7 @@ func (s *Sorter) Limit(n int64) {
 
 // Add takes in a copy of batch. keys has a vector for each Order.
 func (s *Sorter) Add(batch *types.Batch, keys []*types.Vector) error {
-	if s.cutoff != nil {
+	if s.cutoff.key != nil {
 		s.addBeforeCutoff(batch, keys)
 	} else {
 		vec.Append(s.buffer.Columns[:len(s.columns)-1], batch.Columns)
@@ -100,19 +96,11 @@ func (s *Sorter) keep(bytes int) bool {
 }
 
 func (s *Sorter) addBeforeCutoff(batch *types.Batch, keys []*types.Vector) {
-	s.fresh.Reset()
-	AppendKeys(&s.fresh, keys, s.orders, batch.Len)
-	s.rows = s.rows[:0]
-	for row := range batch.Len {
-		if bytes.Compare(s.fresh.Bytes(row), s.cutoff) < 0 {
-			s.rows = append(s.rows, int32(row))
-		}
-	}
+	rows := s.cutoff.admit(s.keys, keys, s.orders, batch.Len)
 	for i, column := range s.buffer.Columns[:len(s.columns)-1] {
-		column.AppendRows(batch.Columns[i], s.rows)
+		column.AppendRows(batch.Columns[i], rows)
 	}
-	s.keys.AppendRows(&s.fresh, s.rows)
-	s.buffer.Len += len(s.rows)
+	s.buffer.Len += len(rows)
 }
 
 func (s *Sorter) trim() {
@@ -120,7 +108,7 @@ func (s *Sorter) trim() {
 	kept.AppendRows(s.buffer, s.radix.Sort(s.keys)[:s.limit])
 	s.buffer.Reset()
 	s.buffer.AppendRange(kept, 0, kept.Len)
-	s.cutoff = append(s.cutoff[:0], s.keys.Bytes(s.limit-1)...)
+	s.cutoff.key = append(s.cutoff.key[:0], s.keys.Bytes(s.limit-1)...)
 }
 
 // endRun sorts the buffer into a spool, whose blocks go to the file unless keep is set and claims memory for them.
@@ -211,7 +199,8 @@ func (s *Sorter) nextBuffered() (*types.Batch, error) {
 // Close empties the sorter and gives back its memory and its file.
 func (s *Sorter) Close() {
 	s.buffer.Reset()
-	s.order, s.spools, s.merger, s.limit, s.cutoff = nil, nil, nil, 0, nil
+	s.order, s.spools, s.merger, s.limit = nil, nil, nil, 0
+	s.cutoff.reset()
 	if s.claim.Release() {
 		s.dropBuffers()
 	}

@@ -151,10 +151,25 @@ func DecimalFromFloat(x float64, bitSize int) Decimal {
 	digits := 15
 	if bitSize == 32 {
 		digits = 6
+	} else if d, ok := shortDecimal(x); ok {
+		return d
 	}
 	var buffer [32]byte
 	d, _ := ParseDecimal(strconv.AppendFloat(buffer[:0], x, 'g', digits, 64)) // every float is in range
 	return d
+}
+
+// shortDecimal finds the decimal of at most 15 digits, six of them after the point, that reads as x. It is then x's first 15.
+func shortDecimal(x float64) (Decimal, bool) {
+	millionths := math.RoundToEven(x * 1e6)
+	if math.Abs(millionths) >= 1e15 || millionths/1e6 != x {
+		return Decimal{}, false
+	}
+	d := Decimal{small: int64(millionths), scale: 6}
+	for d.scale > 0 && d.small%10 == 0 {
+		d.small, d.scale = d.small/10, d.scale-1
+	}
+	return d, true
 }
 
 // Float returns the nearest float of 32 or 64 bits, and fails if d overflows or underflows it.

@@ -19,8 +19,11 @@ type Real struct {
 func divide(w2, w1, w0 uint64, inexact bool, divisor uint64) Real {
 	up, divisorUp := uint(bits.LeadingZeros64(w2)), bits.LeadingZeros64(divisor)
 	hi, lo := w2<<up|w1>>(64-up), w1<<up|w0>>(64-up)
-	// Halving the dividend keeps the quotient to 63 or 64 bits.
-	quotient, remainder := bits.Div64(hi>>1, hi<<63|lo>>1, divisor<<divisorUp)
+	// Halving the dividend keeps the quotient to 63 or 64 bits. A power of two, as a plain sum's 1 is, needs no division.
+	quotient, remainder := hi, lo>>1
+	if divisor&(divisor-1) != 0 {
+		quotient, remainder = bits.Div64(hi>>1, hi<<63|lo>>1, divisor<<divisorUp)
+	}
 	short := bits.LeadingZeros64(quotient)
 	quotient <<= short
 	if inexact || remainder|lo&1|w0<<up != 0 {
