@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"encoding/binary"
 	"time"
 
 	"github.com/lookbackdb/lookback/sql"
@@ -16,6 +17,7 @@ const (
 )
 
 // planCache keeps a session's plans by the shape of their text, since psql and psycopg2 never send parameters.
+// It also keeps those of prepared statements, which node-postgres and lib/pq parse again for each use.
 type planCache struct {
 	plans map[string]*cachedPlan
 	bytes int
@@ -27,7 +29,9 @@ type cachedPlan struct {
 	params []*types.Vector
 	// pinned lists the other literals, whose values shaped the plan.
 	pinned []pinnedLiteral
-	bytes  int
+	// statement is set instead, if the plan is kept by the exact text of a Parse message.
+	statement prepared
+	bytes     int
 }
 
 type pinnedLiteral struct {
@@ -58,19 +62,23 @@ func (c *planCache) add(f *sql.Fingerprint, p *planned) *cachedPlan {
 			cached.pinned = append(cached.pinned, pinnedLiteral{ordinal, bytes.Clone(literal.Value)})
 		}
 	}
-	c.remove(string(f.Key))
+	c.put(string(f.Key), cached)
+	return cached
+}
+
+func (c *planCache) put(key string, cached *cachedPlan) {
+	c.remove(key)
 	// Map order is random, and so evicts fairly at no cost to a hit.
-	for key := range c.plans {
+	for other := range c.plans {
 		if len(c.plans) < planCacheEntries && c.bytes+cached.bytes <= planCacheBytes {
 			break
 		}
-		c.remove(key)
+		c.remove(other)
 	}
 	if c.plans == nil {
 		c.plans = map[string]*cachedPlan{}
 	}
-	c.plans[string(f.Key)], c.bytes = cached, c.bytes+cached.bytes
-	return cached
+	c.plans[key], c.bytes = cached, c.bytes+cached.bytes
 }
 
 func (c *planCache) remove(key string) {
@@ -78,6 +86,15 @@ func (c *planCache) remove(key string) {
 		c.bytes -= cached.bytes
 		delete(c.plans, key)
 	}
+}
+
+// statementKey cannot be a fingerprint's, which has no zero byte at its start.
+func statementKey(text string, params []types.Type) string {
+	key := append(make([]byte, 0, 256), 0)
+	for _, t := range params {
+		key = binary.BigEndian.AppendUint32(append(key, 1), t.OID())
+	}
+	return string(append(append(key, 0), text...))
 }
 
 // bind reads the statement's literals into params.

@@ -21,6 +21,15 @@ type prepared struct {
 }
 
 func (s *session) Prepare(ctx context.Context, text string, params []types.Type) (pgwire.Statement, error) {
+	key := statementKey(text[:min(len(text), longestCachedText)], params)
+	if cached := s.plans.plans[key]; cached != nil {
+		if _, err := s.startStatement(ctx); err != nil {
+			return nil, err
+		}
+		if statement := cached.statement; cached.fits(s) {
+			return &statement, nil
+		}
+	}
 	nodes, bytes, err := s.parse(ctx, text)
 	switch {
 	case err != nil:
@@ -33,7 +42,11 @@ func (s *session) Prepare(ctx context.Context, text string, params []types.Type)
 		return nil, errInFailedTransaction()
 	}
 	statement, err := s.prepare(nodes[0], params)
-	if p, ok := statement.(*prepared); ok && p.planned != nil && bytes > largePlanBytes {
+	switch p, ok := statement.(*prepared); {
+	case !ok || p.planned == nil:
+	case bytes <= largePlanBytes && len(text) < longestCachedText:
+		s.plans.put(key, &cachedPlan{planned: p.planned, statement: *p, bytes: len(key)})
+	default:
 		p.large = &largePlan{text: text, bytes: int64(bytes)}
 		s.exchange.plans = append(s.exchange.plans, p)
 	}
