@@ -61,11 +61,11 @@ func (w *rangeWorker) start(keys keyRange, pages int) error {
 	return err
 }
 
-func (w *rangeWorker) run(func() error) (_ *types.Batch, more bool, err error) {
+func (w *rangeWorker) run(halt func() error) (_ *types.Batch, more bool, err error) {
 	if w.failure != nil {
 		return nil, false, w.failure
 	}
-	more = true
+	more, w.query.workspace.Halt = true, halt
 	for w.buffer.Reset(); more && w.buffer.Size()+w.buffer.Len < rangeBufferBytes; {
 		var batch *types.Batch
 		if batch, w.failure = w.query.Next(w.of.context); batch == nil {

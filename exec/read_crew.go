@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"runtime"
 	"runtime/debug"
 	"sync/atomic"
 
@@ -37,6 +38,8 @@ type crew[T task] struct {
 	lent, ended bool
 	claim       spill.Claim
 	stopped     atomic.Bool
+	// cores holds those that no task is using.
+	cores chan *core
 }
 
 type member[T task] struct {
@@ -52,9 +55,17 @@ type member[T task] struct {
 	leads atomic.Bool
 	wake  chan struct{}
 	claim spill.Claim
+	// core is the task's while it runs.
+	core *core
 }
 
 func (c *crew[T]) next() (*types.Batch, error) {
+	if c.cores == nil {
+		c.cores = make(chan *core, runtime.GOMAXPROCS(0))
+		for range cap(c.cores) {
+			c.cores <- new(core)
+		}
+	}
 	for {
 		if c.lent {
 			if first := c.queue[0]; first.more {
@@ -126,17 +137,23 @@ func (c *crew[T]) bytesWithOneMore() int {
 func (c *crew[T]) start(m *member[T]) {
 	m.running = true
 	go func() {
+		m.core = <-c.cores
 		defer func() {
 			if bug := recover(); bug != nil {
 				m.err = types.Errorf(types.InternalError, "internal error: %v", bug).WithDetail("%s", debug.Stack())
 			}
+			c.cores <- m.core
 			m.done <- struct{}{}
 		}()
-		m.batch, m.more, m.err = m.task.run(c.halt)
+		m.batch, m.more, m.err = m.task.run(func() error { return c.halt(m) })
 	}()
 }
 
-func (c *crew[T]) halt() error {
+// halt is called often by a running task. It shares the task's core if no other is idle.
+func (c *crew[T]) halt(m *member[T]) error {
+	if len(c.cores) == 0 {
+		m.core.giveWay()
+	}
 	if c.stopped.Load() {
 		return types.Errorf(types.QueryCanceled, "the read was closed")
 	}
@@ -160,7 +177,10 @@ func (c *crew[T]) close() {
 		m.dismiss()
 	}
 	c.dismissIdle()
+	for len(c.cores) > 0 {
+		(<-c.cores).close()
+	}
 	c.claim.Release()
-	c.queue, c.lent, c.ended = nil, false, false
+	c.queue, c.cores, c.lent, c.ended = nil, nil, false, false
 	c.stopped.Store(false)
 }

@@ -27,9 +27,11 @@ func (c *crew[T]) turnOf(m *member[T]) func(bytes int) error {
 	part := c.memberBytes()
 	return func(bytes int) error {
 		for bytes > part && !m.leads.Load() && !c.stopped.Load() {
+			c.cores <- m.core
 			<-m.wake
+			m.core = <-c.cores
 		}
-		return c.halt()
+		return c.halt(m)
 	}
 }
 

@@ -59,12 +59,17 @@ type Workspace struct {
 	Spilled int64
 	// Kept raises what an operator may hold unclaimed, for an execution whose memory another has claimed.
 	Kept int
+	// Halt, unless nil, stands in for the Context in Interrupted.
+	Halt func() error
 	// AwaitTurn, unless nil, is called before memory is required.
 	AwaitTurn func(bytes int) error
 }
 
 // Interrupted returns why the Context is done, or nil.
 func (w *Workspace) Interrupted() error {
+	if w.Halt != nil {
+		return w.Halt()
+	}
 	if w.Context.Err() == nil {
 		return nil
 	}
