@@ -40,6 +40,8 @@ type crew[T task] struct {
 	stopped     atomic.Bool
 	// cores holds those that no task is using.
 	cores chan *core
+	// leader is the member whose rows the query waits for.
+	leader atomic.Pointer[member[T]]
 }
 
 type member[T task] struct {
@@ -51,12 +53,12 @@ type member[T task] struct {
 	err     error
 	// bytes is the task's size after its last run. Only the query's goroutine uses it.
 	bytes int
-	// leads says that the query waits for this member's rows. claim is for the states of its reader.
-	leads atomic.Bool
-	wake  chan struct{}
+	// claim is for the states of its reader.
 	claim spill.Claim
-	// core is the task's while it runs.
-	core *core
+	wake  chan struct{}
+	// core is the task's while it runs, and queued says that it waits for one.
+	core   *core
+	queued atomic.Bool
 }
 
 func (c *crew[T]) next() (*types.Batch, error) {
@@ -80,7 +82,7 @@ func (c *crew[T]) next() (*types.Batch, error) {
 			return nil, err
 		}
 		first := c.queue[0]
-		first.leads.Store(true)
+		c.leader.Store(first)
 		first.rouse()
 		select {
 		case <-first.done:
@@ -137,7 +139,7 @@ func (c *crew[T]) bytesWithOneMore() int {
 func (c *crew[T]) start(m *member[T]) {
 	m.running = true
 	go func() {
-		m.core = <-c.cores
+		c.takeCore(m)
 		defer func() {
 			if bug := recover(); bug != nil {
 				m.err = types.Errorf(types.InternalError, "internal error: %v", bug).WithDetail("%s", debug.Stack())
@@ -149,9 +151,19 @@ func (c *crew[T]) start(m *member[T]) {
 	}()
 }
 
-// halt is called often by a running task. It shares the task's core if no other is idle.
+func (c *crew[T]) takeCore(m *member[T]) {
+	m.queued.Store(true)
+	m.core = <-c.cores
+	m.queued.Store(false)
+}
+
+// halt is called often by a running task. If no core is idle, it shares the task's with the leader and with other sessions.
 func (c *crew[T]) halt(m *member[T]) error {
 	if len(c.cores) == 0 {
+		if leader := c.leader.Load(); leader != nil && leader.queued.Load() {
+			c.cores <- m.core
+			c.takeCore(m)
+		}
 		m.core.giveWay()
 	}
 	if c.stopped.Load() {
@@ -182,5 +194,6 @@ func (c *crew[T]) close() {
 	}
 	c.claim.Release()
 	c.queue, c.cores, c.lent, c.ended = nil, nil, false, false
+	c.leader.Store(nil)
 	c.stopped.Store(false)
 }

@@ -26,10 +26,10 @@ func crewSize() int { return min(2*runtime.GOMAXPROCS(0)+1, maxCrew) }
 func (c *crew[T]) turnOf(m *member[T]) func(bytes int) error {
 	part := c.memberBytes()
 	return func(bytes int) error {
-		for bytes > part && !m.leads.Load() && !c.stopped.Load() {
+		for bytes > part && c.leader.Load() != m && !c.stopped.Load() {
 			c.cores <- m.core
 			<-m.wake
-			m.core = <-c.cores
+			c.takeCore(m)
 		}
 		return c.halt(m)
 	}
@@ -59,7 +59,7 @@ func (m *member[T]) rouse() {
 
 // retire keeps a member for another stretch, unless it holds memory that the next to lead may need.
 func (c *crew[T]) retire(m *member[T]) {
-	if m.leads.Store(false); m.claim.Release() {
+	if c.leader.Store(nil); m.claim.Release() {
 		m.task.close()
 	} else {
 		c.idle = append(c.idle, m)

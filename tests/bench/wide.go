@@ -27,7 +27,6 @@ type wideRun struct {
 	postgres *pgtest.Server
 	// file is what COPY FROM STDIN and Python read, and database is DuckDB's.
 	file, database string
-	hasPython      bool
 }
 
 // contender is one system's way to do a job. It returns its answer only if asked.
@@ -42,6 +41,7 @@ func (wideSuite) Run(b *bench) (err error) {
 	if r.workload, err = b.generate(); err != nil {
 		return err
 	}
+	r.file = r.path
 	groups, err := readJobs(r.values())
 	if err == nil {
 		err = r.start()
@@ -80,10 +80,6 @@ func (r *wideRun) values() map[string]string {
 }
 
 func (r *wideRun) start() (err error) {
-	_, err = r.run("python3", "-c", "import psycopg, psycopg2, asyncpg")
-	if r.hasPython, r.file = err == nil, r.path; !r.hasPython {
-		fmt.Println("The Python jobs are left out: python3 cannot import psycopg, psycopg2 and asyncpg.")
-	}
 	if r.ours, err = r.startLookback(); err != nil || r.NoPeers {
 		return err
 	}
@@ -94,8 +90,9 @@ func (r *wideRun) start() (err error) {
 	return err
 }
 
+// wantsJob leaves out Python with the peers, among which it is installed.
 func (r *wideRun) wantsJob(j job) bool {
-	return r.wants(j["job"]) && (r.hasPython || !strings.HasPrefix(j["client"], "python"))
+	return r.wants(j["job"]) && (!r.NoPeers || !strings.HasPrefix(j["client"], "python"))
 }
 
 func (r *wideRun) runGroup(group []job) error {
