@@ -161,8 +161,8 @@ func (a *aggregate) add(batch *types.Batch) error {
 	if err := a.checkPartial(); err != nil {
 		return err
 	}
-	for _, f := range a.feeds {
-		if err := a.feed(f, batch, ids); err != nil {
+	for _, sub := range a.subsets {
+		if err := a.addSubset(sub, batch, ids); err != nil {
 			return err
 		}
 	}
@@ -180,17 +180,17 @@ func (a *aggregate) groupsOf(keys []*types.Vector, rows int) []int32 {
 	return ids
 }
 
-func (a *aggregate) feed(f *feed, batch *types.Batch, ids []int32) error {
-	rows, err := f.filter.Select(batch)
+func (a *aggregate) addSubset(sub *subset, batch *types.Batch, ids []int32) error {
+	rows, err := sub.filter.Select(batch)
 	if len(rows) == 0 {
 		return err
 	}
 	rows, stretches, moved := a.cluster.arrange(rows, ids, a.groups)
 	var values []*types.Vector
 	if moved || len(rows) < batch.Len {
-		values, err = f.values.EvalRows(batch, rows)
+		values, err = sub.values.EvalRows(batch, rows)
 	} else {
-		values, err = f.values.Eval(batch)
+		values, err = sub.values.Eval(batch)
 	}
 	if err != nil {
 		return err
@@ -198,7 +198,7 @@ func (a *aggregate) feed(f *feed, batch *types.Batch, ids []int32) error {
 	// A state may keep its values, so a long one counts as many rows.
 	const rowBytes = 32
 	a.unmeasured += vec.Bytes(values, 0, len(rows)) / rowBytes
-	for _, s := range f.slots {
+	for _, s := range sub.slots {
 		s.add(values, stretches)
 	}
 	return nil

@@ -10,8 +10,8 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
-// feed is the rows that pass one FILTER, and all that the aggregates with that filter read of them.
-type feed struct {
+// subset is the rows that pass one FILTER, and all that the aggregates with that filter read of them.
+type subset struct {
 	conditions []plan.Expr
 	exprs      []plan.Expr
 	filter     *eval.Filter
@@ -22,7 +22,7 @@ type feed struct {
 // slot is a state for each group, which serves every call of equal StateKey and input.
 type slot struct {
 	fn *agg.Func
-	// inputs are positions in the feed's values: the arguments, then time and arrival if they are used.
+	// inputs are positions in the subset's values: the arguments, then time and arrival if they are used.
 	inputs []int
 	rows   agg.Rows
 	// states past the last group are left from earlier, to be used again.
@@ -31,7 +31,7 @@ type slot struct {
 
 type aggregateCall struct {
 	*plan.AggregateCall
-	feed    *feed
+	subset  *subset
 	inputs  []int
 	options *eval.List
 	fn      *agg.Func
@@ -40,9 +40,9 @@ type aggregateCall struct {
 
 // aggregateCalls is the calls of one Aggregate, arranged so that nothing is computed twice.
 type aggregateCalls struct {
-	calls []*aggregateCall
-	feeds []*feed
-	slots []*slot
+	calls   []*aggregateCall
+	subsets []*subset
+	slots   []*slot
 	// settings holds the keys of the options' values, which decide what can be shared.
 	settings, scratch []byte
 	one               types.Batch
@@ -66,9 +66,9 @@ func planCalls(n *plan.Aggregate) (aggregateCalls, plan.Node) {
 		} else if call.Fn.UsesOrder {
 			exprs = append(slices.Clone(exprs), time, arrival)
 		}
-		c := &aggregateCall{AggregateCall: call, feed: a.feedFor(call.Filter)}
+		c := &aggregateCall{AggregateCall: call, subset: a.subsetFor(call.Filter)}
 		for _, e := range exprs {
-			c.inputs = append(c.inputs, intern(&c.feed.exprs, e))
+			c.inputs = append(c.inputs, intern(&c.subset.exprs, e))
 		}
 		a.calls = append(a.calls, c)
 	}
@@ -91,22 +91,22 @@ func intern(list *[]plan.Expr, e plan.Expr) int {
 	return at
 }
 
-func (a *aggregateCalls) feedFor(conditions []plan.Expr) *feed {
-	for _, f := range a.feeds {
-		if slices.EqualFunc(f.conditions, conditions, interchangeable) {
-			return f
+func (a *aggregateCalls) subsetFor(conditions []plan.Expr) *subset {
+	for _, sub := range a.subsets {
+		if slices.EqualFunc(sub.conditions, conditions, interchangeable) {
+			return sub
 		}
 	}
-	a.feeds = append(a.feeds, &feed{conditions: conditions})
-	return a.feeds[len(a.feeds)-1]
+	a.subsets = append(a.subsets, &subset{conditions: conditions})
+	return a.subsets[len(a.subsets)-1]
 }
 
 func (a *aggregateCalls) compile(outer, input *eval.Scope) (err error) {
-	for _, f := range a.feeds {
-		if f.filter, err = eval.CompileFilter(input, f.conditions); err != nil {
+	for _, sub := range a.subsets {
+		if sub.filter, err = eval.CompileFilter(input, sub.conditions); err != nil {
 			return err
 		}
-		if f.values, err = eval.CompileList(input, f.exprs); err != nil {
+		if sub.values, err = eval.CompileList(input, sub.exprs); err != nil {
 			return err
 		}
 	}
@@ -138,8 +138,8 @@ func (a *aggregateCalls) settle() error {
 		return nil
 	}
 	a.slots, a.settings = nil, a.settings[:0]
-	for _, f := range a.feeds {
-		f.slots = nil
+	for _, sub := range a.subsets {
+		sub.slots = nil
 	}
 	for _, c := range a.calls {
 		options, err := c.options.Eval(&a.one)
@@ -156,13 +156,13 @@ func (a *aggregateCalls) settle() error {
 }
 
 func (a *aggregateCalls) slotFor(c *aggregateCall) *slot {
-	for _, s := range c.feed.slots {
+	for _, s := range c.subset.slots {
 		if s.fn.StateKey == c.fn.StateKey && slices.Equal(s.inputs, c.inputs) {
 			return s
 		}
 	}
 	s := &slot{fn: c.fn, inputs: c.inputs, rows: agg.Rows{Args: make([]*types.Vector, len(c.Args))}}
-	c.feed.slots, a.slots = append(c.feed.slots, s), append(a.slots, s)
+	c.subset.slots, a.slots = append(c.subset.slots, s), append(a.slots, s)
 	return s
 }
 
@@ -192,7 +192,7 @@ func (a *aggregateCalls) size(n int) int {
 	return size
 }
 
-// add takes in the feed's values, whose rows come in the given stretches.
+// add takes in the subset's values, whose rows come in the given stretches.
 func (s *slot) add(values []*types.Vector, stretches []stretch) {
 	args := len(s.rows.Args)
 	for i := range args {

@@ -164,7 +164,7 @@ func (k *KeyReader) MarkDead(key []byte, from, to int64) error {
 	return nil
 }
 
-// deadMarker is the sink for tombstones.
+// deadMarker is the visitor for tombstones.
 type deadMarker KeyReader
 
 func (*deadMarker) AddTile([]byte) {}
@@ -201,13 +201,13 @@ func Find(pieces []*Piece, id RowID) (stored, visible bool, err error) {
 	return false, false, err
 }
 
-// VisitRow gives a sink one row of a key's pieces, if it is there and visible.
-func VisitRow(pieces []*Piece, id RowID, sink Sink) error {
+// VisitRow gives a visitor one row of a key's pieces, if it is there and visible.
+func VisitRow(pieces []*Piece, id RowID, visitor Visitor) error {
 	for _, p := range pieces {
 		if row, found, err := p.find(id); err != nil {
 			return err
 		} else if found {
-			return p.Visit(row, row+1, nil, sink)
+			return p.Visit(row, row+1, nil, visitor)
 		}
 	}
 	return nil

@@ -151,35 +151,35 @@ func (p *Piece) find(id RowID) (row int64, found bool, err error) {
 	return lo + int64(i), found && err == nil, err
 }
 
-// Visit gives a sink the visible rows in [lo, hi): as tiles of a set wherever it can, unless set is nil.
-func (p *Piece) Visit(lo, hi int64, set *TileSet, sink Sink) error {
+// Visit gives a visitor the visible rows in [lo, hi): as tiles of a set wherever it can, unless set is nil.
+func (p *Piece) Visit(lo, hi int64, set *TileSet, visitor Visitor) error {
 	if len(p.dead) > 0 {
 		// Going around a dead row also goes around every tile that holds it.
 		for _, row := range p.dead[countUpTo(p.dead, lo-1):countUpTo(p.dead, hi-1)] {
-			if err := p.cover(lo, row, set, sink); err != nil {
+			if err := p.cover(lo, row, set, visitor); err != nil {
 				return err
 			}
 			lo = row + 1
 		}
 	}
-	return p.cover(lo, hi, set, sink)
+	return p.cover(lo, hi, set, visitor)
 }
 
-func (p *Piece) cover(lo, hi int64, set *TileSet, sink Sink) error {
+func (p *Piece) cover(lo, hi int64, set *TileSet, visitor Visitor) error {
 	const smallest = 1 << smallestTileBits
 	var tiles *runTiles
 	if set != nil && hi-lo >= smallest {
 		tiles = p.run.tilesOf(set.Name)
 	}
 	if tiles == nil || tiles == noTiles {
-		return p.visitRows(lo, hi, sink)
+		return p.visitRows(lo, hi, visitor)
 	}
 	// The rows from lo to at have no tile and are yet to be visited.
 	for at := (lo + smallest - 1) &^ (smallest - 1); at+smallest <= hi; {
 		tile, size, err := p.largestTile(tiles, at, hi)
 		if err == nil && tile != nil {
-			err = p.visitRows(lo, at, sink)
-			sink.AddTile(tile)
+			err = p.visitRows(lo, at, visitor)
+			visitor.AddTile(tile)
 			lo = at + size
 		}
 		if err != nil {
@@ -187,7 +187,7 @@ func (p *Piece) cover(lo, hi int64, set *TileSet, sink Sink) error {
 		}
 		at += size
 	}
-	return p.visitRows(lo, hi, sink)
+	return p.visitRows(lo, hi, visitor)
 }
 
 // largestTile returns a usable tile that starts at a row and ends by hi or, if there is none, the rows to skip.
@@ -203,7 +203,7 @@ func (p *Piece) largestTile(tiles *runTiles, row, hi int64) (tile []byte, size i
 	}
 }
 
-func (p *Piece) visitRows(lo, hi int64, sink Sink) error {
+func (p *Piece) visitRows(lo, hi int64, visitor Visitor) error {
 	for lo < hi {
 		err := p.holdRow(lo)
 		if err != nil {
@@ -211,11 +211,11 @@ func (p *Piece) visitRows(lo, hi int64, sink Sink) error {
 		}
 		end := min(hi, p.heldHi)
 		if p.run.allVisible(p.knownAt) {
-			err = sink.AddRows(p.held, int(lo-p.heldLo), int(end-p.heldLo))
+			err = visitor.AddRows(p.held, int(lo-p.heldLo), int(end-p.heldLo))
 		} else {
 			var v visibility
 			if v, err = p.visibilityAt(lo); err == nil {
-				err = v.addVisible(sink, p.held, int(lo-p.heldLo), int(end-p.heldLo))
+				err = v.addVisible(visitor, p.held, int(lo-p.heldLo), int(end-p.heldLo))
 			}
 		}
 		if err != nil {

@@ -37,15 +37,15 @@ type TileSet struct {
 	NewTiler func() (Tiler, error)
 }
 
-// Sink takes in a set of rows, some of them as tiles, in no particular order.
-type Sink interface {
+// Visitor takes in a set of rows, some of them as tiles, in no particular order.
+type Visitor interface {
 	AddRows(p *Page, lo, hi int) error
 	AddTile(tile []byte)
 }
 
 // Tiler is a state that can be stored as a tile.
 type Tiler interface {
-	Sink
+	Visitor
 	Reset()
 	// AppendTile appends at least one byte.
 	AppendTile(dst []byte) []byte

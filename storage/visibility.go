@@ -39,10 +39,10 @@ func (v *visibility) visible(row int) bool {
 	return v.commit(row) <= v.knownAt && (removal == 0 || removal > v.knownAt)
 }
 
-// addVisible gives a sink each stretch of visible rows in [lo, hi).
-func (v visibility) addVisible(sink Sink, p *Page, lo, hi int) error {
+// addVisible gives a visitor each stretch of visible rows in [lo, hi).
+func (v visibility) addVisible(visitor Visitor, p *Page, lo, hi int) error {
 	if len(v.removals) == 0 && v.runCommit <= v.knownAt {
-		return sink.AddRows(p, lo, hi)
+		return visitor.AddRows(p, lo, hi)
 	}
 	for lo < hi {
 		end := lo
@@ -50,7 +50,7 @@ func (v visibility) addVisible(sink Sink, p *Page, lo, hi int) error {
 			end++
 		}
 		if end > lo {
-			if err := sink.AddRows(p, lo, end); err != nil {
+			if err := visitor.AddRows(p, lo, end); err != nil {
 				return err
 			}
 		}

@@ -76,7 +76,7 @@ func (r *Retries) visitInCrowd(c crowd, row int) error {
 	return err
 }
 
-// crowdBuilder is the sink that fills a crowd.
+// crowdBuilder is the visitor that fills a crowd.
 type crowdBuilder struct {
 	*Retries
 	members crowd

@@ -152,19 +152,19 @@ func (r *Retries) lookUp(row int) (err error) {
 }
 
 // visitMoment goes through the stored rows that have one row's key and time.
-func (r *Retries) visitMoment(row int, sink storage.Sink) error {
+func (r *Retries) visitMoment(row int, visitor storage.Visitor) error {
 	at := r.rows.Times[row]
 	pieces, err := r.stored.seek(r.rows.Keys.Bytes(row), at, at)
 	for i := 0; i < len(pieces) && err == nil; i++ {
 		var lo, hi int64
 		if lo, hi, err = pieces[i].Between(at, at); err == nil {
-			err = pieces[i].Visit(lo, hi, nil, sink)
+			err = pieces[i].Visit(lo, hi, nil, visitor)
 		}
 	}
 	return err
 }
 
-// storedEvents is the sink for the stored rows of one moment.
+// storedEvents is the visitor for the stored rows of one moment.
 type storedEvents Retries
 
 func (*storedEvents) AddTile([]byte) {}

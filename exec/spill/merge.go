@@ -84,7 +84,7 @@ func (c *cursor) beforeByBytes(other *cursor) bool {
 	return order < 0 || order == 0 && c.rank < other.rank
 }
 
-func (m *merger) sink(at int) {
+func (m *merger) siftDown(at int) {
 	for heap := m.heap; ; {
 		child := 2*at + 1
 		if child+1 < len(heap) && heap[child+1].before(heap[child]) {
@@ -107,7 +107,7 @@ func (m *merger) start() error {
 		}
 	}
 	for at := len(m.heap) / 2; at >= 0; at-- {
-		m.sink(at)
+		m.siftDown(at)
 	}
 	return nil
 }
@@ -142,7 +142,7 @@ func (m *merger) merge() error {
 			break
 		}
 		c.readKey()
-		m.sink(0)
+		m.siftDown(0)
 	}
 	m.staged.Reset()
 	for _, c := range m.heap {
@@ -162,7 +162,7 @@ func (m *merger) merge() error {
 		} else if last := len(m.heap) - 1; !more {
 			m.heap[0], m.heap = m.heap[last], m.heap[:last]
 		}
-		m.sink(0)
+		m.siftDown(0)
 	}
 	return nil
 }

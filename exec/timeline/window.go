@@ -141,7 +141,7 @@ func (s *windowState) slide(pieces []*storage.Piece) error {
 	return nil
 }
 
-// removal is the sink for rows that leave a window.
+// removal is the visitor for rows that leave a window.
 type removal windowState
 
 func (*removal) AddTile([]byte) {}
