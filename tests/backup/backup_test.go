@@ -47,13 +47,6 @@ func fail(t *testing.T, want string, args ...string) {
 	}
 }
 
-func expect(t *testing.T, conn *pgx.Conn, want, query string) {
-	t.Helper()
-	if got := harness.Text(t, conn, query); got != want {
-		t.Fatalf("%s\n got: %s\nwant: %s", query, got, want)
-	}
-}
-
 func backUp(t *testing.T, s *harness.Server) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "backup")
@@ -135,15 +128,15 @@ func TestABackupUnderWritesIsOneSnapshot(t *testing.T) {
 			if n < b.before[writer] || n > b.after[writer]+1 {
 				t.Fatalf("the backup has commit %d, and was taken between %d and %d", n, b.before[writer], b.after[writer])
 			}
-			expect(t, conn, fmt.Sprint(n, "|", n*(n+1)/2), fmt.Sprint("SELECT count(*), sum(n) FROM debits WHERE writer = ", writer))
+			harness.Expect(t, conn, fmt.Sprint(n, "|", n*(n+1)/2), fmt.Sprint("SELECT count(*), sum(n) FROM debits WHERE writer = ", writer))
 			rows, total = rows+20*n, total+20*n*(n+1)/2
 		}
-		expect(t, conn, "2", "SELECT count(*) FROM latest")
-		expect(t, conn, fmt.Sprint(rows, "|", total), "SELECT count(*), sum(n) FROM credits")
-		expect(t, conn, fmt.Sprint(rows, "|", total), "SELECT sum(rows), sum(total) FROM by_parity")
+		harness.Expect(t, conn, "2", "SELECT count(*) FROM latest")
+		harness.Expect(t, conn, fmt.Sprint(rows, "|", total), "SELECT count(*), sum(n) FROM credits")
+		harness.Expect(t, conn, fmt.Sprint(rows, "|", total), "SELECT sum(rows), sum(total) FROM by_parity")
 		// A row written now arrives after those of the backup.
 		harness.Exec(t, conn, "INSERT INTO debits VALUES (0, '2025-01-01Z', -1)")
-		expect(t, conn, "-1", "SELECT last(n) FROM debits WHERE writer = 0")
+		harness.Expect(t, conn, "-1", "SELECT last(n) FROM debits WHERE writer = 0")
 		data, err := os.ReadFile(b.path)
 		if harness.Check(t, err); bytes.Contains(data, []byte("only in a temporary table")) {
 			t.Error("the backup has the rows of a temporary table")
@@ -187,7 +180,7 @@ func TestAKafkaSourceResumesExactlyAfterARestore(t *testing.T) {
 		send()
 	}
 	harness.Await(t, conn, fmt.Sprint(sent), "SELECT count(DISTINCT n) FROM events")
-	expect(t, conn, fmt.Sprint(sent, "|", sent, "|", sent), tally)
+	harness.Expect(t, conn, fmt.Sprint(sent, "|", sent, "|", sent), tally)
 }
 
 func TestOnlyASuperuserTakesABackupAndOnlyItsOwnerReadsTheFile(t *testing.T) {

@@ -40,13 +40,13 @@ func TestAStalledBackupBlocksNothingAndKeepsItsSnapshot(t *testing.T) {
 	for _, statement := range []string{"INSERT INTO bulk VALUES (1, now(), 1, 1, 1, 1)", "VACUUM", "DROP STREAM bulk", "VACUUM"} {
 		harness.Exec(t, conn, statement)
 	}
-	expect(t, conn, "1", "SELECT count(*) FROM lookback.activity WHERE query = 'BACKUP' AND state = 'active'")
+	harness.Expect(t, conn, "1", "SELECT count(*) FROM lookback.activity WHERE query = 'BACKUP' AND state = 'active'")
 	_, err = io.Copy(&data, output)
 	harness.Check(t, err)
 	harness.Check(t, backup.Wait())
 	path := filepath.Join(t.TempDir(), "backup")
 	harness.Check(t, os.WriteFile(path, data.Bytes(), 0o600))
-	expect(t, restore(t, path).Connect(t), want, summary)
+	harness.Expect(t, restore(t, path).Connect(t), want, summary)
 }
 
 // throttle returns the URL of a relay to a server. It passes on so many bytes of the answer and then sends the client's connection.

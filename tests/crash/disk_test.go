@@ -72,7 +72,7 @@ func (d *smallDisk) cutPower() {
 	root := d.open()
 	harness.Check(d.t, errors.Join(unix.IoctlSetPointerInt(int(root.Fd()), shutDown, withoutFlushing), root.Close()))
 	// A process that another test is starting holds this one's files for an instant.
-	await(d.t, "the disk is unmounted", func() bool { return unix.Unmount(d.root, 0) == nil })
+	harness.Eventually(d.t, "the disk is unmounted", func() bool { return unix.Unmount(d.root, 0) == nil })
 	run(d.t, "mount", d.arguments...)
 }
 

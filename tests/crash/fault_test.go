@@ -81,7 +81,7 @@ func (f *fault) strike(t *testing.T, dir string, books *ledger.Ledger, nth int64
 	audit(t, books, running.URL())
 	f.countdown.Store(nth)
 	activity := books.Start(t.Context(), running.URL())
-	await(t, "the fault strikes", func() bool { return f.fired.Load() || activity.Errors() != nil })
+	harness.Eventually(t, "the fault strikes", func() bool { return f.fired.Load() || activity.Errors() != nil })
 	expectOnly(t, activity.Stop(), ioError, ledger.DiskFull)
 
 	conn := harness.Connect(t, running.URL())

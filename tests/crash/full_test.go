@@ -24,7 +24,7 @@ func expectFull(t *testing.T, what string, err error) {
 // untilRoom repeats a write until the server has found room for it.
 func untilRoom(t *testing.T, write func() error) {
 	t.Helper()
-	await(t, "writes resume", func() bool {
+	harness.Eventually(t, "writes resume", func() bool {
 		err := write()
 		if err != nil {
 			expectFull(t, "a write", err)
@@ -83,7 +83,7 @@ func TestAnotherProgramFillsTheDisk(t *testing.T) {
 				expectFull(t, "VACUUM", execute(t, conn, "VACUUM")())
 				expectFull(t, "a sort", execute(t, conn, "SELECT i FROM generate_series(1, 3000000) i ORDER BY -i OFFSET 2999999")())
 				activity := books.Start(t.Context(), server.URL())
-				await(t, "an actor is refused", func() bool { return activity.Errors() != nil })
+				harness.Eventually(t, "an actor is refused", func() bool { return activity.Errors() != nil })
 				expectOnly(t, activity.Stop(), ledger.DiskFull)
 				audit(t, books, server.URL())
 
@@ -110,7 +110,7 @@ func TestTheServerMakesRoomOnADiskThatItFilled(t *testing.T) {
 		harness.Check(t, loadNoise(t, conn, "kept", loadMebibytes))
 	}
 	expectFull(t, "a load larger than the disk", loadNoise(t, conn, "dropped", 400))
-	await(t, "the failed load's space is back", func() bool { return disk.freeMebibytes() > 200 })
+	harness.Eventually(t, "the failed load's space is back", func() bool { return disk.freeMebibytes() > 200 })
 
 	loads := keptLoads
 	for i := 0; ; i++ {
@@ -127,7 +127,7 @@ func TestTheServerMakesRoomOnADiskThatItFilled(t *testing.T) {
 	server.Kill()
 	conn = serve(t, disk.store()).Connect(t)
 	harness.Exec(t, conn, "DROP STREAM dropped")
-	await(t, "the dropped stream's space is back", func() bool { return disk.freeMebibytes() > 300-loads*loadMebibytes*5/4-10 })
+	harness.Eventually(t, "the dropped stream's space is back", func() bool { return disk.freeMebibytes() > 300-loads*loadMebibytes*5/4-10 })
 	untilRoom(t, func() error { return loadNoise(t, conn, "kept", loadMebibytes) })
 	want := fmt.Sprint((loads + 1) * loadMebibytes << 20)
 	if got := harness.Text(t, conn, "SELECT sum(length(noise)) FROM kept"); got != want {

@@ -6,7 +6,6 @@ import (
 	"flag"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/lookbackdb/lookback/tests/harness"
 	"github.com/lookbackdb/lookback/tests/ledger"
@@ -29,21 +28,11 @@ func serve(t *testing.T, dir string) *harness.Process {
 	return program.Serve(t, dir, "--memory", "64MiB")
 }
 
-// await polls for what must happen.
-func await(t *testing.T, what string, happened func() bool) {
-	t.Helper()
-	for ctx := harness.Context(t); !happened(); time.Sleep(2 * time.Millisecond) {
-		if ctx.Err() != nil {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
 // work starts the actors, and returns once some steps have been acknowledged or one has failed.
 func work(t *testing.T, books *ledger.Ledger, url string, steps int) *ledger.Activity {
 	t.Helper()
 	target, activity := books.Steps()+int64(steps), books.Start(t.Context(), url)
-	await(t, "the actors have made progress", func() bool { return books.Steps() >= target || activity.Errors() != nil })
+	harness.Eventually(t, "the actors have made progress", func() bool { return books.Steps() >= target || activity.Errors() != nil })
 	return activity
 }
 

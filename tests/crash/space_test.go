@@ -80,7 +80,7 @@ func TestSpaceComesBackUnprompted(t *testing.T) {
 		dirs[name] = lookback.Dir()
 	}
 	for name, dir := range dirs {
-		await(t, name+" gives its space back", func() bool { return kibibytesUsed(dir) < (kept+doomed/2)<<10 })
+		harness.Eventually(t, name+" gives its space back", func() bool { return kibibytesUsed(dir) < (kept+doomed/2)<<10 })
 	}
 }
 
@@ -91,8 +91,8 @@ func TestALoadCutOffByACrashGivesItsSpaceBack(t *testing.T) {
 	conn := server.Connect(t)
 	harness.Exec(t, conn, noiseStream("s")+"COMMIT; BEGIN")
 	harness.Check(t, loadNoise(t, conn, "s", 14))
-	await(t, "most of the load is on disk", func() bool { return kibibytesUsed(dir) > 8<<10 })
+	harness.Eventually(t, "most of the load is on disk", func() bool { return kibibytesUsed(dir) > 8<<10 })
 	server.Kill()
 	serve(t, dir)
-	await(t, "the space is back", func() bool { return kibibytesUsed(dir) < 5<<10 })
+	harness.Eventually(t, "the space is back", func() bool { return kibibytesUsed(dir) < 5<<10 })
 }

@@ -7,6 +7,14 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
+// Expect ends the test unless a query's Text is the one wanted.
+func Expect(tb testing.TB, conn *pgx.Conn, want, sql string) {
+	tb.Helper()
+	if got := Text(tb, conn, sql); got != want {
+		tb.Fatalf("%s\n got: %s\nwant: %s", sql, got, want)
+	}
+}
+
 // Await repeats a query until its Text is the one wanted, for what a source or a sink does in its own time.
 func Await(tb testing.TB, conn *pgx.Conn, want, sql string, args ...any) {
 	tb.Helper()

@@ -130,5 +130,5 @@ func TestATransactionLargerThanMemoryAppearsWhole(t *testing.T) {
 	p.follow("")
 	p.there("INSERT INTO t SELECT n, repeat(md5(n::text), 30) FROM generate_series(1, 60000) n")
 	p.await("t", "SELECT count(*) > 0 FROM s")
-	p.expect(p.down, "60000|57600000", "SELECT count(*), sum(length(v)) FROM s")
+	harness.Expect(p, p.down, "60000|57600000", "SELECT count(*), sum(length(v)) FROM s")
 }

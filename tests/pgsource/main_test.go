@@ -124,13 +124,6 @@ func (p *pair) awaitState(state, inError string) {
 	p.await(state+"|found", "SELECT state, CASE WHEN strpos(last_error, '"+inError+"') > 0 THEN 'found' ELSE last_error END FROM lookback.sources")
 }
 
-func (p *pair) expect(conn *pgx.Conn, want, sql string) {
-	p.Helper()
-	if got := harness.Text(p, conn, sql); got != want {
-		p.Fatalf("%s\n got: %s\nwant: %s", sql, got, want)
-	}
-}
-
 // refuses returns all the text of the error.
 func (p *pair) refuses(sql, code, inError string) string {
 	p.Helper()

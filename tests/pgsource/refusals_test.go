@@ -35,7 +35,7 @@ func TestUnfitTablesAreRefusedAndLeftAlone(t *testing.T) {
 		p.refuses(createSource(c.options), c.code, c.inError)
 	}
 	p.here("BEGIN;" + createSource("") + "; ROLLBACK")
-	p.expect(p.up, "0|0", "SELECT ("+slots+"), count(*) FROM pg_publication WHERE pubname LIKE 'lookback%'")
+	harness.Expect(p, p.up, "0|0", "SELECT ("+slots+"), count(*) FROM pg_publication WHERE pubname LIKE 'lookback%'")
 }
 
 func TestInsertsAloneNeedNoIdentity(t *testing.T) {
@@ -64,9 +64,9 @@ func TestLeastPrivilege(t *testing.T) {
 	p.follow(given)
 	p.there("INSERT INTO other VALUES (7); TRUNCATE other; INSERT INTO t VALUES (2, 'b')")
 	p.await("snapshot|1|a\ninsert|2|b", events)
-	p.expect(p.down, "0", "SELECT count(*) FROM lookback.rejected")
+	harness.Expect(p, p.down, "0", "SELECT count(*) FROM lookback.rejected")
 	p.here("DROP SOURCE src")
-	p.expect(p.up, "0|1", "SELECT ("+slots+"), count(*) FROM pg_publication")
+	harness.Expect(p, p.up, "0|1", "SELECT ("+slots+"), count(*) FROM pg_publication")
 }
 
 func TestWALLevel(t *testing.T) {
@@ -128,6 +128,6 @@ func TestTheEnvironmentIsIgnored(t *testing.T) {
 	p.refuses(createSource(""), "28P01", "password authentication failed")
 	p.here("CREATE OR REPLACE SECRET u AS '" + strings.Replace(url, "postgres@", "guarded:hush@", 1) + "'")
 	p.follow("")
-	p.expect(p.down, "snapshot|1|a", events)
+	harness.Expect(p, p.down, "snapshot|1|a", events)
 	p.here("DROP SOURCE src")
 }

@@ -22,7 +22,7 @@ func TestChangesBecomeEvents(t *testing.T) {
 	p.await("snapshot|1|a\nsnapshot|2|NULL\nsnapshot|3|\ninsert|4|\nupdate|1|b\ndelete|2|NULL\ndelete|1|NULL\nupdate|5|b\ninsert|6|NULL", events)
 	p.here("CREATE MATERIALIZED VIEW alive AS SELECT id FROM s GROUP BY id HAVING last(_postgres_op) <> 'delete'")
 	p.await("3\n4\n5\n6", "SELECT id FROM alive ORDER BY id")
-	p.expect(p.down, "TRUNCATE is not an event: the stream keeps its rows", "SELECT reason FROM lookback.rejected")
+	harness.Expect(p, p.down, "TRUNCATE is not an event: the stream keeps its rows", "SELECT reason FROM lookback.rejected")
 }
 
 func TestDeletesAreIgnoredWithoutTheOpColumn(t *testing.T) {
@@ -32,7 +32,7 @@ func TestDeletesAreIgnoredWithoutTheOpColumn(t *testing.T) {
 	p.follow(", snapshot = false")
 	p.there("DELETE FROM t; INSERT INTO t VALUES (2, '2020-01-02Z')")
 	p.await("2020-01-02 00:00:00+00|2|crm|NULL", "SELECT * FROM s")
-	p.expect(p.down, "0", "SELECT count(*) FROM lookback.rejected")
+	harness.Expect(p, p.down, "0", "SELECT count(*) FROM lookback.rejected")
 }
 
 func TestEveryTypeSurvivesHostileSettings(t *testing.T) {
@@ -88,7 +88,7 @@ func TestEveryTypeSurvivesHostileSettings(t *testing.T) {
 	p.follow("")
 	insert("11")
 	p.await("6|0", "SELECT rows, rows_rejected FROM lookback.sources")
-	p.expect(p.down, harness.Text(t, p.up, "SELECT * FROM t ORDER BY id"), "SELECT * FROM s ORDER BY id")
+	harness.Expect(p, p.down, harness.Text(t, p.up, "SELECT * FROM t ORDER BY id"), "SELECT * FROM s ORDER BY id")
 }
 
 func TestUnchangedLargeValues(t *testing.T) {
@@ -100,7 +100,7 @@ func TestUnchangedLargeValues(t *testing.T) {
 	p.there("UPDATE t SET n = 1")
 	p.there("ALTER TABLE t REPLICA IDENTITY FULL; UPDATE t SET n = 2")
 	p.await("1|0|100000\n1|2|100000\n2|0|5\n2|1|5\n2|2|5", "SELECT id, n, length(v) FROM s ORDER BY 1, 2")
-	p.expect(p.down, "1|1|t", "SELECT key, payload::jsonb ->> 'n', reason LIKE 'column v:%REPLICA IDENTITY FULL' FROM lookback.rejected")
+	harness.Expect(p, p.down, "1|1|t", "SELECT key, payload::jsonb ->> 'n', reason LIKE 'column v:%REPLICA IDENTITY FULL' FROM lookback.rejected")
 }
 
 func TestBadRowsAreRejectedAndTheRestFlow(t *testing.T) {
@@ -112,7 +112,7 @@ func TestBadRowsAreRejectedAndTheRestFlow(t *testing.T) {
 	p.follow("")
 	p.there(rows)
 	p.await("1|1\n6|2\n7|1\n12|2", "SELECT id, v FROM s ORDER BY id")
-	p.expect(p.down, "2|x|t\n3|-1|t\n4|0|t\n5|NULL|t\n8|x|f\n9|-1|f\n10|0|f\n11|NULL|f",
+	harness.Expect(p, p.down, "2|x|t\n3|-1|t\n4|0|t\n5|NULL|t\n8|x|f\n9|-1|f\n10|0|f\n11|NULL|f",
 		"SELECT key::int, payload::jsonb ->> 'v', origin = 'postgres table t, snapshot' FROM lookback.rejected ORDER BY 1")
 }
 
@@ -127,7 +127,7 @@ func TestSchemaChanges(t *testing.T) {
 	p.there("ALTER TABLE t RENAME v TO w; INSERT INTO t VALUES (4, 'd', 40)")
 	p.here("ALTER SOURCE src RESUME")
 	p.awaitState("failed", `no column "v"`)
-	p.expect(p.down, "3", "SELECT count(*) FROM s")
+	harness.Expect(p, p.down, "3", "SELECT count(*) FROM s")
 	p.here("ALTER STREAM s RENAME COLUMN v TO w; ALTER STREAM s ADD COLUMN extra int")
 	p.there("ALTER TABLE t RENAME TO renamed; INSERT INTO renamed VALUES (5, 'e', 50)")
 	p.await("1|a|NULL\n2|b|NULL\n3|c|NULL\n4|d|40\n5|e|50", "SELECT id, w, extra FROM s ORDER BY id")

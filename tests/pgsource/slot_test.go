@@ -74,17 +74,17 @@ func TestDropRemovesWhatTheSourceMade(t *testing.T) {
 	const made = "SELECT (" + slots + "), count(*) FROM pg_publication"
 	p.follow("")
 	p.here("BEGIN; DROP SOURCE src; ROLLBACK")
-	p.expect(p.up, "1|1", made)
+	harness.Expect(p, p.up, "1|1", made)
 	p.here("DROP SOURCE src")
-	p.expect(p.up, "0|0", made)
+	harness.Expect(p, p.up, "0|0", made)
 	for range 5 {
 		p.here(createSource(""))
 		p.here("DROP SOURCE src")
-		p.expect(p.up, "0|0", made)
+		harness.Expect(p, p.up, "0|0", made)
 	}
 	p.follow("")
 	p.here("DROP STREAM s CASCADE; DROP SECRET u")
-	p.expect(p.up, "0|0", made)
+	harness.Expect(p, p.up, "0|0", made)
 }
 
 func TestUpstreamOutages(t *testing.T) {
@@ -101,7 +101,7 @@ func TestUpstreamOutages(t *testing.T) {
 	p.there("INSERT INTO t VALUES (2, 'b')")
 	restart(func() {
 		p.awaitState("retrying", "connection refused")
-		p.expect(p.down, "NULL|f", "SELECT lag, last_error LIKE '%127.0.0.1%' FROM lookback.sources")
+		harness.Expect(p, p.down, "NULL|f", "SELECT lag, last_error LIKE '%127.0.0.1%' FROM lookback.sources")
 	})
 	p.there("INSERT INTO t VALUES (3, 'c')")
 	p.await("snapshot|1|a\ninsert|2|b\ninsert|3|c", events)
@@ -132,5 +132,5 @@ func TestUpstreamOutages(t *testing.T) {
 		t.Fatalf("DROP SOURCE said %q", warning)
 	}
 	p.there(commands)
-	p.expect(p.up, "0|0", "SELECT ("+slots+"), count(*) FROM pg_publication")
+	harness.Expect(p, p.up, "0|0", "SELECT ("+slots+"), count(*) FROM pg_publication")
 }

@@ -37,5 +37,5 @@ func TestTLS(t *testing.T) {
 	p.follow(trusted)
 	p.there("INSERT INTO t VALUES (2, 'b')")
 	p.await("snapshot|1|a\ninsert|2|b", events)
-	p.expect(p.up, "t", "SELECT bool_and(ssl) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE application_name = 'lookback'")
+	harness.Expect(p, p.up, "t", "SELECT bool_and(ssl) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE application_name = 'lookback'")
 }
