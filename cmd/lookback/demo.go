@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"time"
 
@@ -33,6 +34,7 @@ func (c *demoCommand) Run(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	config, stays := server.Config{Dir: dir, Listen: anyLoopbackPort, Memory: server.DefaultMemory}, term.IsTerminal(int(os.Stdout.Fd()))
+	config.Logger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	if stays {
 		config.HTTP.Address = anyLoopbackPort
 	}

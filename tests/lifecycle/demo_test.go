@@ -18,9 +18,9 @@ func TestTheDemoRunsAnywhereAndLeavesNothing(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	story := regexp.MustCompile(`(?s)COPY 20000.*INSERT 0 3.* c42 +3 .*Decayed.* c42 +0 .*AS OF TIMESTAMP.*LEFT JOIN.* lookups a second`)
+	story := regexp.MustCompile(`(?s)^\s*-- Events.*COPY 20000.*INSERT 0 3.* c42 +3 .*Decayed.* c42 +0 .*AS OF TIMESTAMP.*LEFT JOIN.* lookups a second`)
 	if !story.Match(output) {
-		t.Errorf("the demo does not show a burst that arrives and decays:\n%s", output)
+		t.Errorf("the demo does not open with its story, or show a burst that arrives and decays:\n%s", output)
 	}
 	if left, err := os.ReadDir(dir); err != nil || len(left) > 0 {
 		t.Errorf("the demo left %v behind: %v", left, err)
