@@ -34,9 +34,9 @@ type List struct {
 	values []*types.Vector
 
 	// The rest serves a batch that takes several passes, whose values are gathered in whole.
-	piece subset
-	rows  []int32
-	whole []*types.Vector
+	portion subset
+	rows    []int32
+	whole   []*types.Vector
 	// counted is the part of the memory held that is for whole, and for the caller's copy of the values.
 	counted int
 }
@@ -51,7 +51,7 @@ func CompileList(scope *Scope, exprs []plan.Expr) (*List, error) {
 			return nil, err
 		}
 	}
-	list.columns, list.piece.columns = u.columns, u.columns
+	list.columns, list.portion.columns = u.columns, u.columns
 	return list, nil
 }
 
@@ -59,13 +59,13 @@ func CompileList(scope *Scope, exprs []plan.Expr) (*List, error) {
 // the batch's rows from lo on: of all up to hi, or of fewer if they are large. It says how many.
 func (l *List) EvalSome(batch *types.Batch, lo, hi int) ([]*types.Vector, int, error) {
 	rows, err := l.pass(hi-lo, func(rows int) (err error) {
-		piece := batch
+		portion := batch
 		if rows < batch.Len {
 			l.rows = vec.Sequence(l.rows, lo, lo+rows)
-			piece = l.piece.of(batch, l.rows)
+			portion = l.portion.of(batch, l.rows)
 		}
 		for i := 0; i < len(l.exprs) && err == nil; i++ {
-			l.values[i], err = l.exprs[i].Eval(piece)
+			l.values[i], err = l.exprs[i].Eval(portion)
 		}
 		return err
 	})

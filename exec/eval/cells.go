@@ -132,7 +132,7 @@ func (c *Cells) evalRows(lo, hi int) (*types.Vector, error) {
 		if s.operands.Len++; s.operands.Len == 1 {
 			c.active = append(c.active, s)
 		}
-		if _, err := c.feed(c.rows[row][c.ordinal], s.operands.Columns); err != nil {
+		if _, err := c.appendOperands(c.rows[row][c.ordinal], s.operands.Columns); err != nil {
 			return nil, err
 		}
 	}
@@ -156,13 +156,13 @@ func (c *Cells) evalRows(lo, hi int) (*types.Vector, error) {
 	return &c.out, nil
 }
 
-// feed appends the operands of e to the first columns, and returns the rest.
-func (c *Cells) feed(e plan.Expr, columns []*types.Vector) (rest []*types.Vector, err error) {
+// appendOperands appends the operands of e to the first columns, and returns the rest.
+func (c *Cells) appendOperands(e plan.Expr, columns []*types.Vector) (rest []*types.Vector, err error) {
 	var value *types.Vector
 	switch e := e.(type) {
 	case *plan.Call:
 		for i := 0; i < len(e.Args) && err == nil; i++ {
-			columns, err = c.feed(e.Args[i], columns)
+			columns, err = c.appendOperands(e.Args[i], columns)
 		}
 		return columns, err
 	case *plan.Const:
