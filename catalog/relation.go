@@ -81,6 +81,8 @@ type Column struct {
 	Type    types.Type
 	NotNull bool `json:",omitzero"`
 	EventID bool `json:",omitzero"`
+	// HadNulls says that NotNull came after some rows, so those since removed may still show a NULL to KNOWN AT.
+	HadNulls bool `json:",omitzero"`
 	// Default is the text of an expression, or empty, and DefaultZone the time zone of its literals.
 	Default, DefaultZone string `json:",omitzero"`
 	Comment              string `json:",omitzero"`
@@ -89,6 +91,9 @@ type Column struct {
 	// Value is the position in the relation's Values, unless the row's key or time holds the column.
 	Value int `json:",omitzero"`
 }
+
+// NeverNull reports whether a plan may rely on there being no NULL, in the past too.
+func (c Column) NeverNull() bool { return c.NotNull && !c.HadNulls }
 
 // SelectedAs returns the name that a view's query gives the column.
 func (c Column) SelectedAs() string { return cmp.Or(c.Selected, c.Name) }
@@ -117,6 +122,12 @@ type Options struct {
 	Retention   int64  `json:",omitzero"`
 }
 
+// Equal compares by value.
+func (o Options) Equal(other Options) bool {
+	none := new(int64(-1))
+	return o.NoIndex == other.NoIndex && o.Retention == other.Retention && *cmp.Or(o.MaxLateness, none) == *cmp.Or(other.MaxLateness, none)
+}
+
 // History says what has been taken out of a stream's past.
 type History struct {
 	// Rows before Floor were given up at the time ExpiredAt, unless that is 0.
@@ -131,7 +142,7 @@ type Input struct {
 	Name string
 	// Pinned says that the text gives a VERSION.
 	Pinned bool `json:",omitzero"`
-	// Shape is a stream's when the view was created. The text keeps that meaning whatever is added or renamed.
+	// Shape is a stream's or a table's when the view was created. The text keeps that meaning whatever is added or renamed.
 	Shape *Shape `json:",omitzero"`
 }
 

@@ -58,7 +58,7 @@ func (l *viewLowering) scanOrigin(scan *plan.Scan) (*origin, error) {
 		if ordinal == r.Key {
 			o.entity.add(scan.Columns[i])
 		}
-		if ordinal < 0 || r.Columns[ordinal].NotNull {
+		if ordinal < 0 || r.Columns[ordinal].NeverNull() {
 			o.notNull.add(scan.Columns[i])
 		}
 		if slot := o.source.Slots[i]; r.Kind == catalog.Stream && slot.Kind == plan.SlotValue {

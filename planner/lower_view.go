@@ -71,7 +71,7 @@ func RelationOf(bound *Query, kind catalog.Kind) *catalog.Relation {
 	}
 	for _, r := range bound.Relations {
 		input := catalog.Input{ID: r.ID, Name: r.Name}
-		if r.Kind == catalog.Stream {
+		if r.Kind == catalog.Stream || r.Kind == catalog.Table && !r.System {
 			input.Shape = &r.Shape
 		}
 		relation.Inputs = append(relation.Inputs, input)

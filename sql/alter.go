@@ -1,58 +1,10 @@
 package sql
 
 import (
+	"strings"
+
 	"github.com/lookbackdb/lookback/sql/ast"
-	"github.com/lookbackdb/lookback/sql/lex"
-	"github.com/lookbackdb/lookback/sql/types"
 )
-
-// objectKind reads the kind of a relation if one is next.
-func (p *parser) objectKind() ast.ObjectKind {
-	if p.acceptPhrase("materialized", "view") {
-		return ast.MaterializedViewObject
-	}
-	if p.tok.is("stream", "table", "view", "source", "sink") {
-		return ast.ObjectKind(p.take().key)
-	}
-	return ""
-}
-
-func (p *parser) cascade() bool { return !p.accept("restrict") && p.accept("cascade") }
-
-func (p *parser) drop(at ast.At) ast.Statement {
-	if p.atRole() {
-		p.advance()
-		return &ast.DropRole{At: at, IfExists: p.accept("if", "exists"), Names: p.idents()}
-	}
-	if p.accept("secret") {
-		return &ast.DropSecret{At: at, IfExists: p.accept("if", "exists"), Names: p.idents()}
-	}
-	if p.accept("index") {
-		return p.dropIndex(at)
-	}
-	node := &ast.Drop{At: at, Kind: p.objectKind()}
-	if node.Kind == "" {
-		p.refuseObject("drop")
-	}
-	node.IfExists, node.Names = p.accept("if", "exists"), p.relationNames()
-	if node.Kind == ast.MaterializedViewObject && len(node.Names) == 1 {
-		node.Version = p.version()
-	}
-	node.Cascade = p.cascade()
-	return node
-}
-
-func (p *parser) truncate(at ast.At) ast.Statement {
-	node := &ast.Truncate{At: at}
-	p.accept("table")
-	p.list(func() { node.Names = append(node.Names, p.inheritedName()) })
-	// With no sequences and no foreign keys, these clauses have nothing to act on.
-	if p.acceptAny("restart", "continue") {
-		p.expect("identity")
-	}
-	p.cascade()
-	return node
-}
 
 func (p *parser) alter(at ast.At) ast.Statement {
 	if p.atRole() {
@@ -61,27 +13,37 @@ func (p *parser) alter(at ast.At) ast.Statement {
 	if p.tok.is("source", "sink") {
 		return p.alterConnector(at)
 	}
-	if !p.accept("stream") {
+	if !p.tok.is("stream", "table") {
 		p.refuseObject("alter")
 	}
-	node := &ast.AlterStream{At: at, IfExists: p.accept("if", "exists"), Name: p.relationName()}
-	p.list(func() { node.Changes = append(node.Changes, p.change()) })
+	node := &ast.Alter{At: at, Kind: p.objectKind(), IfExists: p.accept("if", "exists"), Name: p.inheritedName()}
+	p.list(func() { node.Changes = append(node.Changes, p.change(node.Kind)) })
 	return node
 }
 
-func (p *parser) change() ast.Change {
-	if p.tok.is("set", "reset", "owner") || p.at("rename", "to") {
-		p.unsupported("this form of ALTER STREAM")
+func (p *parser) change(kind ast.ObjectKind) ast.Change {
+	switch at := p.pos(); {
+	case kind == ast.StreamObject && (p.at("set", "(") || p.at("reset", "(")):
+		return &ast.SetOptions{At: at, Reset: p.take().key == "reset", Options: p.parameters()}
+	case p.at("rename", "to"), p.at("rename", "constraint"), p.at("alter", "constraint"),
+		p.tok.is("set", "reset", "owner", "enable", "disable", "force", "no", "not", "of", "inherit", "cluster", "replica", "validate", "attach", "detach"):
+		p.unsupported("this form of ALTER " + strings.ToUpper(string(kind)))
 	}
 	verb := p.expectAny("add", "drop", "rename", "alter")
-	if p.tok.is("constraint", "check", "primary", "unique", "foreign") {
-		p.unsupported("changing the constraints of a stream")
+	switch {
+	case verb == "add" && p.atConstraint():
+		return &ast.AddCheck{Check: p.tableConstraint(kind)}
+	case verb == "drop" && p.accept("constraint"):
+		node := &ast.DropCheck{IfExists: p.accept("if", "exists"), At: p.pos(), Name: p.name(notColumn)}
+		// Nothing depends on a check.
+		p.cascade()
+		return node
 	}
 	p.accept("column")
 	switch verb {
 	case "add":
 		node := &ast.AddColumn{IfNotExists: p.ifNotExists()}
-		node.ColumnDef, node.Checks = p.columnDef(ast.StreamObject)
+		node.ColumnDef, node.Checks = p.columnDef(kind)
 		return node
 	case "drop":
 		return &ast.DropColumn{IfExists: p.accept("if", "exists"), At: p.pos(), Name: p.name(notColumn), Cascade: p.cascade()}
@@ -90,45 +52,25 @@ func (p *parser) change() ast.Change {
 		p.expect("to")
 		return &ast.RenameColumn{At: column.At, From: column.Name, To: p.name(notColumn)}
 	}
-	column := p.ident()
-	if !p.accept("set", "data") && p.tok.is("set", "drop", "add", "reset") {
-		p.unsupported("ALTER COLUMN other than TYPE")
+	return p.columnChange(p.ident())
+}
+
+func (p *parser) columnChange(column ast.Ident) ast.Change {
+	switch {
+	case p.accept("set", "default"):
+		return &ast.SetDefault{At: column.At, Name: column.Name, Default: new(p.sourceExpr(anyExpr))}
+	case p.accept("drop", "default"):
+		return &ast.SetDefault{At: column.At, Name: column.Name}
+	case p.accept("set", "not", "null"):
+		return &ast.SetNotNull{At: column.At, Name: column.Name, NotNull: true}
+	case p.accept("drop", "not", "null"):
+		return &ast.SetNotNull{At: column.At, Name: column.Name}
+	case !p.accept("set", "data") && p.tok.is("set", "drop", "add", "reset", "restart", "options"):
+		p.unsupported("this form of ALTER COLUMN")
 	}
 	p.expect("type")
 	node := &ast.RetypeColumn{At: column.At, Name: column.Name, Type: p.typeName()}
 	p.refuse("using")
 	p.refuse("collate")
-	return node
-}
-
-func (p *parser) comment(at ast.At) ast.Statement {
-	p.expect("on")
-	node := &ast.Comment{At: at, Kind: p.objectKind()}
-	switch {
-	case node.Kind != "":
-		node.Name = p.relationName()
-	case p.accept("column"):
-		column := p.columnRef(p.pos(), p.dotted(p.name(notColumn)))
-		if column.Table == "" {
-			p.failAt(column.At, types.SyntaxError, "column name must be qualified")
-		}
-		node.Name, node.Column = ast.Name{At: column.At, Schema: column.Schema, Name: column.Table}, column.Name
-	default:
-		p.refuseObject("comment on")
-	}
-	p.expect("is")
-	if !p.accept("null") {
-		node.Text = p.expectKind(lex.String).text
-	}
-	return node
-}
-
-func (p *parser) showCreate(at ast.At) ast.Statement {
-	node := &ast.ShowCreate{At: at}
-	// With nothing after it, a word such as stream is the name.
-	if p.peek(1).can(notColumn) {
-		node.Kind = p.objectKind()
-	}
-	node.Name, node.Version = p.relationName(), p.version()
 	return node
 }

@@ -114,19 +114,27 @@ func (p *parser) tableElements(kind ast.ObjectKind) (columns []ast.ColumnDef, ch
 	}
 	p.list(func() {
 		p.refuse("like")
-		if p.tok.can(notColumn) && !p.at("exclude", "(") && !p.at("exclude", "using") {
-			column, more := p.columnDef(kind)
-			columns, checks = append(columns, column), append(checks, more...)
+		if p.atConstraint() {
+			checks = append(checks, p.tableConstraint(kind))
 			return
 		}
-		check := ast.Check{At: p.pos(), Name: p.constraintName()}
-		p.refuse("exclude")
-		p.refuse("foreign", "key")
-		p.refuseKeys(kind)
-		checks = append(checks, p.check(check))
+		column, more := p.columnDef(kind)
+		columns, checks = append(columns, column), append(checks, more...)
 	})
 	p.expect(")")
 	return columns, checks
+}
+
+func (p *parser) atConstraint() bool {
+	return !p.tok.can(notColumn) && !p.at("column") || p.at("exclude", "(") || p.at("exclude", "using")
+}
+
+func (p *parser) tableConstraint(kind ast.ObjectKind) ast.Check {
+	check := ast.Check{At: p.pos(), Name: p.constraintName()}
+	p.refuse("exclude")
+	p.refuse("foreign", "key")
+	p.refuseKeys(kind)
+	return p.check(check)
 }
 
 func (p *parser) constraintName() string {

@@ -35,6 +35,11 @@ func (p *parser) withOptions() []ast.Option {
 	if !p.accept("with") {
 		return nil
 	}
+	return p.parameters()
+}
+
+// parameters reads (name = value, ...).
+func (p *parser) parameters() []ast.Option {
 	return p.bracketedOptions(func(option *ast.Option) {
 		option.Name = strings.Join(p.dotted(p.name(notLabel)), ".")
 		if option.HasValue = p.accept("="); !option.HasValue {

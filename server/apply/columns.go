@@ -1,7 +1,7 @@
 package apply
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	"github.com/lookbackdb/lookback/catalog"
@@ -19,9 +19,12 @@ type columnChange struct {
 	columns     []ast.ColumnDef
 	checks      []ast.Check
 	options     []ast.Option
+	// pending are the changes not yet made, and details describes them all.
+	pending             []ast.Change
+	details, keptChecks []string
 }
 
-// applyColumns makes the changes that ALTER STREAM can, and refuses any difference that is left.
+// applyColumns makes the changes that ALTER can, and refuses any other difference.
 func (r *run) applyColumns(d *definition, old *catalog.Relation) (err error) {
 	c := columnChange{run: r, old: old}
 	switch node := d.Statement.(type) {
@@ -36,23 +39,39 @@ func (r *run) applyColumns(d *definition, old *catalog.Relation) (err error) {
 	if err := c.checkPlaces(); err != nil {
 		return err
 	}
-	changes, details := c.alterations(ast.At(d.Pos()))
-	switch {
-	case changes == nil:
-		r.noteRelation(Unchanged, old, "")
-	case old.Kind == catalog.Table:
-		return c.refuse(changes[0], "a table's columns are fixed, and this would "+details[0])
-	default:
-		if err := r.runClearing(&ast.AlterStream{At: ast.At(d.Pos()), Name: d.name, Changes: changes}, d); err != nil {
-			return err
-		}
-		r.noteRelation(Alter, old, strings.Join(details, "; "))
+	c.compareColumns(ast.At(d.Pos()))
+	if err := c.flush(d); err != nil {
+		return err
 	}
+	// The rest is compared once the columns have their new types, which a default or a check is bound to.
 	altered := r.Catalog().Named(old.Name)
+	if err := cmp.Or(c.compareConstraints(altered), c.compareOptions(d)); err != nil {
+		return err
+	}
+	c.compareChecks(d, altered)
+	if err := c.flush(d); err != nil {
+		return err
+	}
+	r.noteRelation(actionFor(true, c.details == nil), old, strings.Join(c.details, "; "))
 	for _, name := range columnsOnlyIn(altered, c.wanted) {
 		r.note(Keep, "column", old.Name+"."+name, notInFiles)
 	}
-	return c.checkRest(d, altered)
+	for _, name := range c.keptChecks {
+		r.note(Keep, "check", old.Name+"."+name, notInFiles)
+	}
+	return nil
+}
+
+func (c *columnChange) add(change ast.Change, detail string) {
+	c.pending, c.details = append(c.pending, change), append(c.details, detail)
+}
+
+func (c *columnChange) flush(d *definition) error {
+	node := &ast.Alter{At: ast.At(d.Pos()), Kind: ast.ObjectKind(d.kind), Name: d.name, Changes: c.pending}
+	if c.pending = nil; node.Changes == nil {
+		return nil
+	}
+	return c.runClearing(node, d)
 }
 
 func (c *columnChange) refuse(at ast.Node, difference string) *types.Error {
@@ -68,7 +87,8 @@ func (c *columnChange) checkPlaces() error {
 		case place == catalog.NoColumn && c.looksRenamed(i):
 			from := c.old.Columns[i].Name
 			return c.refuse(c.columns[i], "column "+column.Name+" takes the place of "+from+", and may or may not be meant to have its values").
-				WithHint("To keep the values, run ALTER STREAM %s RENAME COLUMN %s TO %s first. Otherwise drop one and add the other in two steps.", c.old.Name, from, column.Name)
+				WithHint("To keep the values, run ALTER %s %s RENAME COLUMN %s TO %s first. Otherwise drop one and add the other in two steps.",
+					strings.ToUpper(string(c.old.Kind)), c.old.Name, from, column.Name)
 		case place == catalog.NoColumn:
 			added = true
 		case added:
@@ -83,28 +103,21 @@ func (c *columnChange) checkPlaces() error {
 }
 
 func (c *columnChange) looksRenamed(i int) bool {
-	return c.old.Kind == catalog.Stream && i < len(c.old.Columns) && c.wanted.ColumnNamed(c.old.Columns[i].Name) == catalog.NoColumn
+	return i < len(c.old.Columns) && c.wanted.ColumnNamed(c.old.Columns[i].Name) == catalog.NoColumn
 }
 
-func (c *columnChange) alterations(at ast.At) (changes []ast.Change, details []string) {
+func (c *columnChange) compareColumns(at ast.At) {
 	if c.run.options.Drop {
 		for _, name := range columnsOnlyIn(c.old, c.wanted) {
-			changes, details = append(changes, &ast.DropColumn{At: at, Name: name}), append(details, "drop column "+name)
+			c.add(&ast.DropColumn{At: at, Name: name}, "drop column "+name+", with its values")
 		}
 	}
-	var lastAdded *ast.AddColumn
 	for i, def := range c.columns {
 		switch place, t := c.old.ColumnNamed(def.Name), c.wanted.Columns[i].Type; {
 		case place == catalog.NoColumn:
-			lastAdded = &ast.AddColumn{ColumnDef: def}
-			changes, details = append(changes, lastAdded), append(details, "add column "+def.Name+" "+t.String())
+			c.add(&ast.AddColumn{ColumnDef: def}, "add column "+def.Name+" "+t.String())
 		case c.old.Columns[place].Type != t:
-			changes = append(changes, &ast.RetypeColumn{At: def.At, Name: def.Name, Type: def.Type})
-			details = append(details, "change column "+def.Name+" to "+t.String())
+			c.add(&ast.RetypeColumn{At: def.At, Name: def.Name, Type: def.Type}, "change column "+def.Name+" to "+t.String())
 		}
 	}
-	if lastAdded != nil {
-		lastAdded.Checks = slices.DeleteFunc(slices.Clone(c.checks), func(check ast.Check) bool { return bindCheck(c.Binder(c.old), check.Text) != nil })
-	}
-	return changes, details
 }

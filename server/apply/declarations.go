@@ -124,7 +124,7 @@ func definitionOf(statement ast.Statement) *definition {
 func errNotDefinition(statement ast.Statement) error {
 	hint := "The files can hold CREATE, COMMENT and GRANT. Run other statements with psql."
 	switch statement.(type) {
-	case *ast.AlterStream, *ast.AlterRole:
+	case *ast.Alter, *ast.AlterRole:
 		hint = "Edit the CREATE statement instead, and apply works out the change."
 	case *ast.Drop, *ast.Grant, *ast.GrantRole:
 		hint = "Leave the definition out instead, and apply with --drop."

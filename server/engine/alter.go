@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -15,46 +16,50 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
-// alteration is an ALTER STREAM in progress. It rewrites no row: a column keeps its place among the stored values for good.
+// alteration is an ALTER STREAM or TABLE in progress. It rewrites no row: a column keeps its place among the stored values for good.
 type alteration struct {
 	*session
 	ctx context.Context
 	at  moment
-	// stream is the next version.
-	stream *catalog.Relation
+	// next is the version that it makes.
+	next *catalog.Relation
 	// proofs are what must hold of the rows already stored.
 	proofs []proof
 }
 
-type proof struct {
-	condition string
-	failure   error
-}
-
-func (s *session) alterStream(ctx context.Context, node *ast.AlterStream, at moment) error {
+func (s *session) alter(ctx context.Context, node *ast.Alter, at moment) (err error) {
+	kind := catalog.Kind(node.Kind)
 	if node.IfExists && s.catalog().Named(node.Name.Name) == nil {
-		s.noteAbsent("stream", node.Name.Name)
+		s.noteAbsent(string(kind), node.Name.Name)
 		return nil
 	}
-	old, err := s.resolveOwn(node.Name, catalog.Stream, 0)
+	if slices.ContainsFunc(node.Changes, setsOptions) {
+		if at, err = s.holdFloors(ctx); err != nil {
+			return err
+		}
+	}
+	old, err := s.resolveOwn(node.Name, "", 0)
 	if err != nil {
 		return err
+	} else if !answersTo(old, kind) {
+		return errWrongKind(old, kind)
 	}
-	a := &alteration{session: s, ctx: ctx, at: at, stream: old.Clone()}
+	a := &alteration{session: s, ctx: ctx, at: at, next: old.Clone()}
 	for _, change := range node.Changes {
 		if err := a.apply(change); err != nil {
 			return types.AsError(err).At(change.Pos())
 		}
 	}
-	if err := checkColumns(a.stream); err != nil || slices.Equal(a.stream.Columns, old.Columns) && len(a.stream.Values) == len(old.Values) {
+	next := a.next
+	if err := checkColumns(next); err != nil ||
+		slices.Equal(next.Columns, old.Columns) && len(next.Values) == len(old.Values) && slices.Equal(next.Checks, old.Checks) && next.Options.Equal(old.Options) {
 		return err
 	}
-	if err := a.checkSinksKeepTheirKeys(old); err != nil {
+	if err := cmp.Or(a.checkSinksKeepTheirKeys(old), a.checkRetentionFits(old)); err != nil {
 		return err
 	}
-	next := a.stream
 	err = s.change(ctx, editUnderSameViews(s.schema(), old, func(r *catalog.Relation) {
-		r.Version, r.Shape, r.Values, r.Checks = old.Version+1, next.Shape, next.Values, next.Checks
+		r.Version, r.Shape, r.Values, r.Checks, r.Options = old.Version+1, next.Shape, next.Values, next.Checks, next.Options
 	}), at)
 	for i := 0; i < len(a.proofs) && err == nil; i++ {
 		err = a.prove(a.proofs[i])
@@ -64,7 +69,10 @@ func (s *session) alterStream(ctx context.Context, node *ast.AlterStream, at mom
 
 // checkSinksKeepTheirKeys refuses a change after which a delete would not match the record that it is for.
 func (a *alteration) checkSinksKeepTheirKeys(old *catalog.Relation) error {
-	was, is := old.Columns[old.Key], a.stream.Columns[a.stream.Key]
+	if old.Key == catalog.NoColumn {
+		return nil
+	}
+	was, is := old.Columns[old.Key], a.next.Columns[a.next.Key]
 	for _, r := range a.catalog().Dependents(old.ID) {
 		if r.Kind == catalog.Sink && (was.Name != is.Name || was.Type != is.Type) {
 			return errWouldBreak("changing the KEY column "+was.Name, r).
@@ -79,8 +87,8 @@ func (a *alteration) apply(change ast.Change) error {
 	case *ast.AddColumn:
 		return a.add(change)
 	case *ast.DropColumn:
-		if change.IfExists && a.stream.ColumnNamed(change.Name) == catalog.NoColumn {
-			a.notice(types.SuccessfulCompletion, "column %q of relation %q does not exist, skipping", change.Name, a.stream.Name)
+		if change.IfExists && a.next.ColumnNamed(change.Name) == catalog.NoColumn {
+			a.notice(types.SuccessfulCompletion, "column %q of relation %q does not exist, skipping", change.Name, a.next.Name)
 			return nil
 		}
 		return a.withColumn(change.Name, func(i int) error { return a.dropColumn(i, change.Cascade) })
@@ -88,12 +96,22 @@ func (a *alteration) apply(change ast.Change) error {
 		return a.withColumn(change.From, func(i int) error { return a.rename(i, change.To) })
 	case *ast.RetypeColumn:
 		return a.withColumn(change.Name, func(i int) error { return a.widen(i, change.Type) })
+	case *ast.SetDefault:
+		return a.withColumn(change.Name, func(i int) error { return a.defineDefault(&a.next.Columns[i], change.Default) })
+	case *ast.SetNotNull:
+		return a.withColumn(change.Name, func(i int) error { return a.setNotNull(i, change.NotNull) })
+	case *ast.AddCheck:
+		return a.defineProven(nil, []ast.Check{change.Check})
+	case *ast.DropCheck:
+		return a.dropCheck(change)
+	case *ast.SetOptions:
+		return a.setOptions(change)
 	}
 	return types.Unsupported("this change")
 }
 
 func (a *alteration) withColumn(name string, change func(int) error) error {
-	ordinals, err := planner.ResolveColumns(a.stream, []ast.Ident{{Name: name}})
+	ordinals, err := planner.ResolveColumns(a.next, []ast.Ident{{Name: name}})
 	if err != nil {
 		return withoutPosition(err)
 	}
@@ -101,11 +119,11 @@ func (a *alteration) withColumn(name string, change func(int) error) error {
 }
 
 func (a *alteration) errTaken(name string) error {
-	return types.Errorf(types.DuplicateColumn, "column %q of relation %q already exists", name, a.stream.Name)
+	return types.Errorf(types.DuplicateColumn, "column %q of relation %q already exists", name, a.next.Name)
 }
 
 func (a *alteration) add(node *ast.AddColumn) error {
-	r := a.stream
+	r := a.next
 	switch taken := r.ColumnNamed(node.Name) != catalog.NoColumn; {
 	case taken && node.IfNotExists:
 		a.notice(types.DuplicateColumn, "column %q of relation %q already exists, skipping", node.Name, r.Name)
@@ -115,18 +133,14 @@ func (a *alteration) add(node *ast.AddColumn) error {
 	case node.Key || node.EventTime || node.EventID:
 		return errBadColumn(node, "a stream's KEY, EVENT TIME and EVENT ID are fixed when it is created")
 	}
-	checks := len(r.Checks)
-	if err := a.defineColumns(r, []ast.ColumnDef{node.ColumnDef}, node.Checks); err != nil {
+	if err := a.defineProven([]ast.ColumnDef{node.ColumnDef}, node.Checks); err != nil {
 		return err
 	}
 	column := &r.Columns[len(r.Columns)-1]
 	missing, err := a.defaultOf(column)
 	column.Value, r.Values = len(r.Values), append(r.Values, catalog.Value{Type: column.Type, Added: true, Missing: missing})
 	if column.NotNull && missing == nil {
-		a.proofs = append(a.proofs, proof{"false", types.Errorf(types.NotNullViolation, "column %q of relation %q contains null values", column.Name, r.Name)})
-	}
-	for _, check := range r.Checks[checks:] {
-		a.proofs = append(a.proofs, proof{check.Condition, types.Errorf(types.CheckViolation, "check constraint %q of relation %q is violated by some row", check.Name, r.Name)})
+		a.requireValue(column)
 	}
 	return err
 }
@@ -147,28 +161,17 @@ func (a *alteration) defaultOf(column *catalog.Column) (*[]byte, error) {
 	return new(types.BinaryFormatter(column.Type)([]byte{}, value, 0, time.UTC)), nil
 }
 
-func (a *alteration) prove(p proof) error {
-	nodes, err := sql.Parse("SELECT FROM " + sql.QuoteIdent(a.stream.Name) + " WHERE NOT (" + p.condition + "\n) LIMIT 1")
-	if err != nil {
-		return err
+func (a *alteration) checkOrdinary(i int, change string) error {
+	if r := a.next; i == r.Key || i == r.Time || r.Columns[i].EventID {
+		return types.Errorf(types.InvalidTableDefinition, "column %q is the KEY, EVENT TIME or EVENT ID of stream %q, and cannot %s", r.Columns[i].Name, r.Name, change)
 	}
-	planned, err := a.plan(nodes[0], nil, false)
-	if err != nil {
-		return err
-	}
-	violations, err := planned.start(a.ctx, a.session, a.at, nil)
-	if err != nil {
-		return err
-	}
-	defer violations.Close()
-	a.transaction.quiet = append(slices.Clip(a.transaction.quiet), a.stream.Timeline)
-	return violations.each(a.ctx, func(*types.Batch) error { return p.failure })
+	return nil
 }
 
 func (a *alteration) dropColumn(i int, cascade bool) error {
-	r, column := a.stream, a.stream.Columns[i]
-	if i == r.Key || i == r.Time || column.EventID {
-		return types.Errorf(types.InvalidTableDefinition, "column %q is the KEY, EVENT TIME or EVENT ID of stream %q, and cannot be dropped", column.Name, r.Name)
+	r, column := a.next, a.next.Columns[i]
+	if err := a.checkOrdinary(i, "be dropped"); err != nil {
+		return err
 	}
 	users, err := a.usersOf(i)
 	switch {
@@ -193,10 +196,19 @@ func (a *alteration) dropColumn(i int, cascade bool) error {
 	return nil
 }
 
+// checkUnused refuses a change to a column that a view reads.
+func (a *alteration) checkUnused(column int, change string) error {
+	users, err := a.usersOf(column)
+	if len(users) > 0 {
+		return errWouldBreak(change+a.next.Columns[column].Name, users[0])
+	}
+	return err
+}
+
 // usersOf returns the views whose queries read a column.
 func (a *alteration) usersOf(column int) (users []*catalog.Relation, err error) {
-	slot := plan.SlotOf(&a.stream.Shape, column)
-	for _, view := range a.catalog().Dependents(a.stream.ID) {
+	slot := plan.SlotOf(&a.next.Shape, column)
+	for _, view := range a.catalog().Dependents(a.next.ID) {
 		if view.Connector != nil {
 			continue
 		}
@@ -209,7 +221,7 @@ func (a *alteration) usersOf(column int) (users []*catalog.Relation, err error) 
 		if err != nil {
 			return nil, err
 		}
-		if planner.ReadsSlot(bound, a.stream.ID, slot) {
+		if planner.ReadsSlot(bound, a.next.ID, slot) {
 			users = append(users, view)
 		}
 	}
@@ -220,7 +232,7 @@ func (a *alteration) usersOf(column int) (users []*catalog.Relation, err error) 
 var columnReference = regexp.MustCompile(`^(?:(?:"(?:[^"]|"")*"|[\pL\pN_$]+)\s*\.\s*)*(?:"(?:[^"]|"")*"|[\pL\pN_$]+)`)
 
 func (a *alteration) rename(i int, name string) error {
-	r := a.stream
+	r := a.next
 	if r.ColumnNamed(name) != catalog.NoColumn {
 		return a.errTaken(name)
 	}

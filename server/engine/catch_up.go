@@ -112,8 +112,14 @@ func addsConstraint(old, r *catalog.Relation) bool {
 		if !column.NotNull || !r.IsStored(i) {
 			continue
 		}
-		if value := r.FirstValue(i); value >= len(old.Values) && r.Values[value].Missing == nil {
+		value := r.FirstValue(i)
+		if value >= len(old.Values) && r.Values[value].Missing == nil {
 			return true
+		}
+		for j, was := range old.Columns {
+			if !was.NotNull && old.FirstValue(j) == value {
+				return true
+			}
 		}
 	}
 	return slices.ContainsFunc(r.Checks, func(check catalog.Check) bool { return !slices.Contains(old.Checks, check) })

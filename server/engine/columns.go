@@ -25,6 +25,9 @@ func (s *session) defineColumns(relation *catalog.Relation, columns []ast.Column
 		if _, err := binder.Condition(planner.CheckClause, check.Expr); err != nil {
 			return err
 		}
+		if checkNamed(relation, check.Name) >= 0 {
+			return types.Errorf(types.DuplicateObject, "constraint %q for relation %q already exists", check.Name, relation.Name).At(check.Pos())
+		}
 		relation.Checks = append(relation.Checks, catalog.Check{Name: cmp.Or(check.Name, checkName(relation, check.Column)), Condition: check.Text})
 	}
 	return nil
@@ -39,11 +42,16 @@ func (s *session) defineColumn(def ast.ColumnDef) (catalog.Column, error) {
 		return catalog.Column{}, errBadColumn(def.Type, "column %q has pseudo-type unknown", def.Name)
 	}
 	column := catalog.Column{Name: def.Name, Type: t, NotNull: def.NotNull}
-	if def.Default != nil {
-		_, err = planner.NewRowBinder(s.planningContext(nil, false), nil, "").Value(planner.DefaultClause, def.Default.Expr, &column)
-		column.Default, column.DefaultZone = def.Default.Text, s.Zone().String()
-	}
+	err = s.defineDefault(&column, def.Default)
 	return column, err
+}
+
+func (s *session) defineDefault(column *catalog.Column, value *ast.SourceExpr) (err error) {
+	if column.Default, column.DefaultZone = "", ""; value != nil {
+		_, err = planner.NewRowBinder(s.planningContext(nil, false), nil, "").Value(planner.DefaultClause, value.Expr, column)
+		column.Default, column.DefaultZone = value.Text, s.Zone().String()
+	}
+	return err
 }
 
 // checkName names a constraint as PostgreSQL does.
@@ -53,10 +61,15 @@ func checkName(relation *catalog.Relation, column string) string {
 		base = relation.Name + "_" + column + "_check"
 	}
 	name := base
-	for n := 1; slices.ContainsFunc(relation.Checks, func(c catalog.Check) bool { return c.Name == name }); n++ {
+	for n := 1; checkNamed(relation, name) >= 0; n++ {
 		name = fmt.Sprint(base, n)
 	}
 	return name
+}
+
+// checkNamed returns the position of a check, or -1.
+func checkNamed(relation *catalog.Relation, name string) int {
+	return slices.IndexFunc(relation.Checks, func(c catalog.Check) bool { return c.Name == name })
 }
 
 func errBadColumn(column ast.Node, format string, args ...any) *types.Error {

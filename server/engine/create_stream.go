@@ -22,7 +22,7 @@ func (s *session) createStream(ctx context.Context, node *ast.CreateStream, at m
 
 func (s *session) defineStream(node *ast.CreateStream) (*catalog.Relation, error) {
 	stream := &catalog.Relation{Name: node.Name.Name, Kind: catalog.Stream, Version: 1, Events: true}
-	if err := readOptions(stream, node.Options, "version", "index", "max_lateness", "retention"); err != nil {
+	if err := readOptions(stream, node.Options, slices.Insert(alterableOptions(), 0, "version")...); err != nil {
 		return nil, err
 	}
 	if err := s.defineColumns(stream, node.Columns, node.Checks); err != nil {

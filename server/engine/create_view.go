@@ -177,7 +177,7 @@ func (s *session) buildView(ctx context.Context, view *newView, at moment) error
 		}
 		progress.Total += expected[stage.Timeline]
 	}
-	if err := s.checkNothingDropped(view); err != nil {
+	if err := s.checkNothingDropped(view, at.now); err != nil {
 		return err
 	}
 	timeline := storage.TimelineID(view.Timeline)

@@ -25,8 +25,8 @@ func (s *session) define(ctx context.Context, node ast.Statement, at moment, par
 		if result.tag, run = "CREATE VIEW", func() error { return s.createView(ctx, node, at) }; node.Materialized {
 			result.tag = "CREATE MATERIALIZED VIEW"
 		}
-	case *ast.AlterStream:
-		result.tag, run = "ALTER STREAM", func() error { return s.alterStream(ctx, node, at) }
+	case *ast.Alter:
+		result.tag, run = "ALTER "+strings.ToUpper(string(node.Kind)), func() error { return s.alter(ctx, node, at) }
 	case *ast.CreateConnector:
 		result.tag, run = "CREATE "+strings.ToUpper(string(node.Kind)), func() error { return s.createConnector(ctx, node, at) }
 	case *ast.AlterConnector:

@@ -16,7 +16,7 @@ func readOptions(relation *catalog.Relation, options []ast.Option, allowed ...st
 		var err error
 		switch {
 		case !slices.Contains(allowed, option.Name):
-			err = types.Errorf(types.InvalidParameterValue, "unrecognized parameter %q", option.Name).WithHint("A %s has the options %q.", relation.Kind, allowed)
+			err = errNoOption(relation, option, allowed)
 		case slices.ContainsFunc(options[:i], func(earlier ast.Option) bool { return earlier.Name == option.Name }):
 			err = types.Errorf(types.InvalidParameterValue, "parameter %q specified more than once", option.Name)
 		default:
@@ -27,6 +27,10 @@ func readOptions(relation *catalog.Relation, options []ast.Option, allowed ...st
 		}
 	}
 	return nil
+}
+
+func errNoOption(relation *catalog.Relation, option ast.Option, allowed []string) *types.Error {
+	return types.Errorf(types.InvalidParameterValue, "unrecognized parameter %q", option.Name).WithHint("A %s has the options %q.", relation.Kind, allowed)
 }
 
 func readOption(relation *catalog.Relation, option ast.Option) (err error) {

@@ -70,15 +70,22 @@ func (t *transaction) releaseFloors() {
 	}
 }
 
-// checkNothingDropped refuses running aggregates that would lack the rows given up before their view was made.
-func (s *session) checkNothingDropped(view *newView) error {
+// checkNothingDropped refuses aggregates that would lack the rows given up before their view was made.
+func (s *session) checkNothingDropped(view *newView, now int64) error {
 	history := view.plan.Lineage.History(s.catalog())
-	if history.ExpiredAt == 0 || !(maintain.View{View: view.plan}).Carries() {
-		return nil
+	refuse := func(what string) *types.Error {
+		return types.Errorf(types.ObjectNotInPrerequisiteState, "the %s of %q need rows that retention has dropped", what, view.Name).
+			WithDetail("The rows before %s are gone.", types.AppendTimestamp(nil, history.Floor, s.Zone(), ' '))
 	}
-	return types.Errorf(types.ObjectNotInPrerequisiteState, "the running aggregates of %q need rows that retention has dropped", view.Name).
-		WithDetail("The rows before %s are gone.", types.AppendTimestamp(nil, history.Floor, s.Zone(), ' ')).
-		WithHint("Give each aggregate a window. Create running aggregates before loading history that is older than the retention.")
+	switch a := view.plan.Aggregation; {
+	case history.ExpiredAt == 0 || a == nil:
+	case maintain.View{View: view.plan}.Carries():
+		return refuse("running aggregates").
+			WithHint("Give each aggregate a window. Create running aggregates before loading history that is older than the retention.")
+	case a.Fixed == nil && plan.Before(now, a.Reach()) < history.Floor:
+		return refuse("windows").WithHint("The retention was shorter then. Use a shorter window until enough rows have been kept.")
+	}
+	return nil
 }
 
 func (e *Engine) raiseFloor(ctx context.Context, id catalog.ID, thorough bool) error {

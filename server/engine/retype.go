@@ -16,7 +16,7 @@ import (
 
 // widen gives a stored column a new value, which earlier rows work out from the old one as they are read.
 func (a *alteration) widen(i int, name ast.TypeName) error {
-	r, column := a.stream, &a.stream.Columns[i]
+	r, column := a.next, &a.next.Columns[i]
 	wider, err := planner.ResolveType(name)
 	if err != nil || wider == column.Type {
 		return err
@@ -25,13 +25,10 @@ func (a *alteration) widen(i int, name ast.TypeName) error {
 		return types.Errorf(types.FeatureNotSupported, "column %q cannot change from %s to %s: stored values would have to change", column.Name, column.Type, wider).
 			WithHint("A type can only widen, as integer to bigint, numeric or double precision, or varchar(10) to text. Otherwise add a new column.")
 	}
-	users, err := a.usersOf(i)
-	switch {
-	case err != nil:
+	if err := a.checkUnused(i, "changing the type of column "); err != nil {
 		return err
-	case len(users) > 0:
-		return errWouldBreak("changing the type of column "+column.Name, users[0])
-	case r.IsStored(i):
+	}
+	if r.IsStored(i) {
 		r.Values[column.Value].Dropped = true
 		column.Value, r.Values = len(r.Values), append(r.Values, catalog.Value{Type: wider, Added: true, From: new(column.Value)})
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -123,6 +124,8 @@ func loadSchema(encoded []byte) (storage.Schema, error) {
 	return newSchema(c, loaded.plans)
 }
 
+var errOtherTimelines = errors.New("its plan has other timelines")
+
 func replan(c *catalog.Catalog, views planner.Views, stored *catalog.Relation) (*plan.View, error) {
 	query, err := planner.ParseView(stored)
 	if err != nil {
@@ -134,7 +137,7 @@ func replan(c *catalog.Catalog, views planner.Views, stored *catalog.Relation) (
 		return id
 	})
 	if err == nil && (!slices.Equal(relation.Timelines, stored.Timelines) || relation.Timeline != stored.Timeline) {
-		err = fmt.Errorf("its plan needs timelines %v, and the store has %v", relation.Timelines, stored.Timelines)
+		err = fmt.Errorf("%w: it needs %v, and the store has %v", errOtherTimelines, relation.Timelines, stored.Timelines)
 	}
 	return view, err
 }

@@ -75,7 +75,7 @@ func columnDefinition(r *catalog.Relation, i int) string {
 
 func withClause(r *catalog.Relation) string {
 	var options []string
-	if r.Version > 1 && r.Kind != catalog.View {
+	if r.Version > 1 && r.Kind != catalog.View && r.Kind != catalog.Table {
 		options = append(options, fmt.Sprint("version = ", r.Version))
 	}
 	if r.Options.NoIndex {

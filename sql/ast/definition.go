@@ -92,47 +92,6 @@ type Truncate struct {
 	Names []Name
 }
 
-// AlterStream changes a stream's columns.
-type AlterStream struct {
-	At
-	Name     Name
-	IfExists bool
-	Changes  []Change
-}
-
-// Change is an *AddColumn, a *DropColumn, a *RenameColumn or a *RetypeColumn.
-type Change interface {
-	Node
-	change()
-}
-
-// AddColumn is ADD COLUMN.
-type AddColumn struct {
-	ColumnDef
-	Checks      []Check
-	IfNotExists bool
-}
-
-// DropColumn is DROP COLUMN.
-type DropColumn struct {
-	At
-	Name              string
-	IfExists, Cascade bool
-}
-
-// RenameColumn is RENAME COLUMN.
-type RenameColumn struct {
-	At
-	From, To string
-}
-
-// RetypeColumn is ALTER COLUMN ... TYPE.
-type RetypeColumn struct {
-	At
-	Name string
-	Type TypeName
-}
-
 // Comment is COMMENT ON. For a column, Column is set and Kind is empty. An empty Text removes it.
 type Comment struct {
 	At
@@ -150,17 +109,12 @@ type ShowCreate struct {
 	Version int
 }
 
-func (*AddColumn) change()    {}
-func (*DropColumn) change()   {}
-func (*RenameColumn) change() {}
-func (*RetypeColumn) change() {}
-
 func (*CreateStream) statement()  {}
 func (*CreateTable) statement()   {}
 func (*CreateTableAs) statement() {}
 func (*CreateView) statement()    {}
 func (*Drop) statement()          {}
 func (*Truncate) statement()      {}
-func (*AlterStream) statement()   {}
+func (*Alter) statement()         {}
 func (*Comment) statement()       {}
 func (*ShowCreate) statement()    {}

@@ -73,7 +73,7 @@ func TestAPlainViewIsMadeAgainWithItsGrants(t *testing.T) {
 func TestAStreamIsAltered(t *testing.T) {
 	p := withFeatures(t)
 	text := edited(t, features, "varchar(20) DEFAULT 'web'", "text DEFAULT 'web', fee int NOT NULL DEFAULT 1, note text, CHECK (fee < amount)")
-	p.same("the plan", p.apply(text), "alter|stream|payments|change column shop to text; add column fee integer; add column note text")
+	p.same("the plan", p.apply(text), "alter|stream|payments|change column shop to text; add column fee integer; add column note text; add check (fee < amount)")
 	p.same("the rows", p.query("SELECT sum(fee) FROM payments"), "3")
 
 	text = edited(t, text, "amount integer", "amount bigint")
@@ -87,7 +87,45 @@ func TestAStreamIsAltered(t *testing.T) {
 
 	text = edited(t, text, ", fee int NOT NULL DEFAULT 1", "", ", CHECK (fee < amount)", "")
 	p.same("the plan", p.apply(text), "keep|column|payments.fee|not in the files")
-	p.same("the plan", p.apply(text, "--drop"), "alter|stream|payments|drop column fee")
+	p.same("the plan", p.apply(text, "--drop"), "alter|stream|payments|drop column fee, with its values")
+}
+
+func TestDefaultsConstraintsAndTablesAreAltered(t *testing.T) {
+	p := withFeatures(t)
+	p.exec("INSERT INTO labels VALUES ('a')")
+	text := edited(t, features, "DEFAULT 'web'", "NOT NULL DEFAULT 'app'", "amount > 0", "amount > -9", "'1d'", "'2d'",
+		"text NOT NULL, fraud boolean DEFAULT false", "text, fraud boolean, why text DEFAULT '?'")
+	p.same("the plan", p.apply(text), `
+		alter|stream|payments|set NOT NULL on shop; set the default of shop; set max_lateness to 2d; drop check payments_amount_check; add check (amount > -9)
+		alter|table|labels|add column why text; drop NOT NULL on card; drop the default of fraud`)
+	p.exec("INSERT INTO payments VALUES ('b', '2026-02-28 12:00Z', -1); INSERT INTO labels DEFAULT VALUES")
+	p.same("the new event", p.query("SELECT amount, shop FROM payments WHERE card = 'b'"), "-1|app")
+	p.same("the labels", p.query("SELECT count(card), count(fraud), count(why) FROM labels"), "1|1|2")
+
+	text = edited(t, text, " CHECK (amount > -9)", "", " WITH (max_lateness = '2d')", "")
+	p.same("the plan", p.apply(text), `
+		alter|stream|payments|reset max_lateness
+		keep|check|payments.payments_amount_check|not in the files`)
+	p.same("the plan", p.apply(text, "--drop"), "alter|stream|payments|drop check payments_amount_check")
+}
+
+func TestARetentionThatLosesRowsNeedsDrop(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	const view = "CREATE MATERIALIZED VIEW v AS SELECT k, count(*) FROM s GROUP BY k; CREATE STREAM s (k text KEY, ts timestamptz EVENT TIME)"
+	p.apply(view)
+	p.exec("INSERT INTO s VALUES ('a', now() - interval '50d'), ('a', now() - interval '1d')")
+	p.refuse(view+" WITH (retention = '90d')", "stream s would give up its rows that are older than 90d", "--recreate")
+	p.refuse(view+" WITH (retention = '90d')", "--recreate drops materialized view v", "--drop")
+	p.same("the plan", p.apply(view+" WITH (retention = '90d')", "--drop", "--recreate"), `
+		alter|stream|s|set retention to 90d, and drop older rows
+		recreate|materialized view|v|because s changes`)
+	p.same("the plan", p.apply(view+" WITH (retention = '99d')"), "alter|stream|s|set retention to 99d")
+	p.refuse(view+" WITH (retention = '9d')", "Use --drop")
+	p.write("a.sql", view+" WITH (retention = '9d')")
+	p.run(".", "--drop")
+	p.exec("VACUUM")
+	p.same("the rows, and the count", p.query("SELECT count(*), (SELECT count FROM v) FROM s"), "1|2")
 }
 
 func TestANameThatPassedToAnotherColumn(t *testing.T) {
@@ -127,14 +165,9 @@ func TestWhatCannotChangeIsRefusedBeforeAnythingIsDone(t *testing.T) {
 		{"shop varchar(20)", "shop varchar(20) EVENT ID", "column shop differs in whether it is the KEY"},
 		{"shop varchar(20)", "store varchar(20)", "ALTER STREAM payments RENAME COLUMN shop TO store"},
 		{"varchar(20)", "varchar(10)", `a.sql:10:3: column "shop" cannot change from character varying(20) to character varying(10)`},
-		{"varchar(20)", "varchar(20) NOT NULL", "column shop differs in NOT NULL"},
-		{"'web'", "'app'", "the default of column shop is 'web' on the server"},
+		{"amount > 0", "amount > 5", `check constraint "payments_amount_check" of relation "payments" is violated by some row`},
+		{"fraud boolean", "bad boolean", "ALTER TABLE labels RENAME COLUMN fraud TO bad"},
 		{"'web'", "'web', fee int NOT NULL", `column "fee" of relation "payments" contains null values`},
-		{"amount > 0", "amount > 1", "a.sql:9:18: stream payments cannot be changed in place: the server does not have this CHECK"},
-		{" CHECK (amount > 0)", "", "the server also has CHECK (amount > 0)"},
-		{"'1d'", "'2d'", "a.sql:11:9: stream payments cannot be changed in place: option max_lateness differs"},
-		{"'1d'", "'1d', retention = '9d'", "option retention differs"},
-		{"DEFAULT false", "DEFAULT false, why text", "a table's columns are fixed, and this would add column why text"},
 		{"TABLE labels (card text NOT NULL, fraud boolean DEFAULT false)", "VIEW labels AS SELECT 1", "labels is a table on the server, and a view here"},
 		{"FROM payments", "FROM features", "the definitions go in a circle: features reads stats reads large reads features"},
 		{"sum(amount)", "sum(amuont)", "a.sql:4:68: column \"amuont\" does not exist"},
