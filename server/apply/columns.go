@@ -84,8 +84,8 @@ func (c *columnChange) checkPlaces() error {
 	for i, column := range c.wanted.Columns {
 		place := c.old.ColumnNamed(column.Name)
 		switch {
-		case place == catalog.NoColumn && c.looksRenamed(i):
-			from := c.old.Columns[i].Name
+		case place == catalog.NoColumn && c.isGone(last+1):
+			from := c.old.Columns[last+1].Name
 			return c.refuse(c.columns[i], "column "+column.Name+" takes the place of "+from+", and may or may not be meant to have its values").
 				WithHint("To keep the values, run ALTER %s %s RENAME COLUMN %s TO %s first. Otherwise drop one and add the other in two steps.",
 					strings.ToUpper(string(c.old.Kind)), c.old.Name, from, column.Name)
@@ -102,7 +102,8 @@ func (c *columnChange) checkPlaces() error {
 	return nil
 }
 
-func (c *columnChange) looksRenamed(i int) bool {
+// isGone reports whether the files lack a column of the server's.
+func (c *columnChange) isGone(i int) bool {
 	return i < len(c.old.Columns) && c.wanted.ColumnNamed(c.old.Columns[i].Name) == catalog.NoColumn
 }
 

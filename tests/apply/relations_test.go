@@ -128,6 +128,13 @@ func TestARetentionThatLosesRowsNeedsDrop(t *testing.T) {
 	p.same("the rows, and the count", p.query("SELECT count(*), (SELECT count FROM v) FROM s"), "1|2")
 }
 
+func TestARenameBesideADropIsNotTakenForANewColumn(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.apply("CREATE TABLE t (unused int, id int, amount int)")
+	p.refuse("CREATE TABLE t (id int, cents int)", "RENAME COLUMN amount TO cents", "--drop")
+}
+
 func TestANameThatPassedToAnotherColumn(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
