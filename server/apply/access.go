@@ -8,14 +8,20 @@ import (
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/pgwire"
 	"github.com/lookbackdb/lookback/sql/ast"
+	"github.com/lookbackdb/lookback/sql/types"
 )
 
 // Secrets and roles are never dropped: they are often made apart from the files, and could not be made again from them.
+
+const hintUnsetVariable = "If a template filled this in, its variable may not be set."
 
 func (r *run) applySecrets() error {
 	return each(r.secrets, func(node *ast.CreateSecret) error {
 		old, exists := r.Catalog().Secret(node.Name)
 		action := actionFor(exists, old == node.Value || node.IfNotExists)
+		if action != Unchanged && node.Value == "" {
+			return types.Errorf(types.InvalidParameterValue, "secret %s is empty", node.Name).WithHint(hintUnsetVariable)
+		}
 		if r.note(action, "secret", node.Name, ""); action == Unchanged {
 			return nil
 		}
@@ -31,6 +37,10 @@ func (r *run) applyRoles() error {
 			return r.Run(&ast.CreateRole{At: node.At, Name: node.Name, RoleOptions: node.RoleOptions})
 		}
 		change, details := roleChange(old, node.RoleOptions)
+		if change.Password != nil && *change.Password == "" {
+			return types.Errorf(types.InvalidParameterValue, "role %s would lose its password", node.Name).
+				WithHint(hintUnsetVariable + " To take a password away, use ALTER ROLE.")
+		}
 		if r.note(actionFor(true, details == nil), "role", node.Name, strings.Join(details, ", ")); details == nil {
 			return nil
 		}

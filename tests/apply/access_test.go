@@ -52,6 +52,8 @@ func TestSecretsAreComparedAndNeverPrinted(t *testing.T) {
 		t.Errorf("the plan is:\n%s", changed)
 	}
 	harness.Connect(t, harness.As(t, p.url, "u", "hunter4"))
+	p.refuse(edited(t, text, "hunter3", ""), "secret s is empty")
+	p.refuse(edited(t, text, "hunter4", ""), "role u would lose its password")
 	for _, mistake := range []string{
 		"CREATE SECRET t 'hunter5'", "CREATE SECRET t AS 'hunter5", "CREATE SECRET t AS hunter5", "CREATE SECRET s AS 'hunter5'", "CREATE VIEW v AS SELECT x",
 		"CREATE USER w PASSWORD 'hunter5' IN ROLE nobody", "ALTER ROLE u PASSWORD 'hunter5'", `CREATE SECRET t AS E'hunter5\u12'`,
