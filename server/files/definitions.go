@@ -22,26 +22,32 @@ type definitions struct {
 	files []ast.File
 	seen  []fs.FileInfo
 	bytes int
+	// met counts the files that paths have led to, and whatever was reached a second time.
+	met int
 }
 
 // readDefinitions reads files, the .sql files beneath folders, and standard input for "-".
 func readDefinitions(paths []string) ([]ast.File, error) {
 	var d definitions
 	for _, path := range paths {
-		var err error
-		if path == "-" {
-			err = d.read("stdin", os.Stdin)
-		} else {
-			err = d.visit(path, true)
-		}
-		if err != nil {
+		if err := d.add(path); err != nil {
 			return nil, err
 		}
 	}
-	if d.files == nil {
-		return nil, fmt.Errorf("there is no .sql file in %s", strings.Join(paths, ", "))
-	}
 	return d.files, nil
+}
+
+// add refuses a folder or a pipe that gives nothing, since what it should have defined would be taken for things to drop.
+func (d *definitions) add(path string) (err error) {
+	met, bytes := d.met, d.bytes
+	if path == "-" {
+		if err = d.read("stdin", os.Stdin); err == nil && d.bytes == bytes {
+			err = errors.New("standard input is empty")
+		}
+	} else if err = d.visit(path, true); err == nil && d.met == met {
+		err = fmt.Errorf("there is no .sql file in %s", path)
+	}
+	return err
 }
 
 // visit follows links, since a definition that was passed over would be taken for one to drop.
@@ -51,10 +57,14 @@ func (d *definitions) visit(path string, named bool) error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
-	case !wanted && !info.IsDir(), slices.ContainsFunc(d.seen, func(other fs.FileInfo) bool { return os.SameFile(info, other) }):
+	case !wanted && !info.IsDir():
+		return nil
+	case slices.ContainsFunc(d.seen, func(other fs.FileInfo) bool { return os.SameFile(info, other) }):
+		d.met++
 		return nil
 	}
 	if d.seen = append(d.seen, info); !info.IsDir() {
+		d.met++
 		file, err := os.Open(path)
 		if err != nil {
 			return err

@@ -31,6 +31,9 @@ func TestFoldersAndExitCodes(t *testing.T) {
 		{"defs --dry-run --exit-code", "Nothing to change.", 0},
 		{"defs missing.sql", "missing.sql: no such file or directory", 1},
 		{t.TempDir() + " --drop", "there is no .sql file in", 1},
+		{"shared " + t.TempDir() + " --drop", "there is no .sql file in", 1},
+		{"shared - --drop", "standard input is empty", 1},
+		{"defs shared", "Nothing to change.", 0},
 	} {
 		if output, status := p.run(strings.Fields(c.args)...); status != c.status || !strings.Contains(output, c.end) {
 			t.Errorf("%s exited with %d:\n%s", c.args, status, output)
