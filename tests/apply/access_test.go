@@ -92,3 +92,18 @@ func TestSourcesAndSinks(t *testing.T) {
 		drop|materialized view|stats VERSION 1`)
 	p.same("the source", p.query("SELECT state FROM lookback.sources"), "paused")
 }
+
+func TestSourcesAndSinksUnderAnAlteredStream(t *testing.T) {
+	t.Parallel()
+	p, cluster := newProject(t), kafkatest.StartFake(t)
+	in := cluster.Topic(t, 1)
+	text := `CREATE STREAM s (k text KEY, ts timestamptz EVENT TIME, shop text DEFAULT 'web') WITH (retention = '9d');
+		CREATE MATERIALIZED VIEW v AS SELECT window_start, window_end, count(*) FROM TUMBLE(s, ts, '1h') GROUP BY 1, 2;
+		CREATE SINK hourly FROM v INTO KAFKA (delay = '2d', ` + cluster.Options(cluster.Topic(t, 1)) + `);
+		CREATE SOURCE feed INTO s FROM KAFKA (` + cluster.Options(in) + ")"
+	p.apply(text)
+	p.refuse(edited(t, text, "9d", "1d"), `that retention would break sink "hourly"`, "--drop")
+	p.apply(edited(t, text, "web", "app"))
+	cluster.Send(t, in, 0, `{"k": "a", "ts": "2026-03-02"}`)
+	harness.Await(t, p.conn, "app", "SELECT max(shop) FROM s")
+}

@@ -86,7 +86,7 @@ func TestAStreamIsAltered(t *testing.T) {
 	p.same("the features", p.query("SELECT n, round(mean), (SELECT min(version) FROM lookback.versions) FROM features"), "2|40|2")
 
 	text = edited(t, text, ", fee int NOT NULL DEFAULT 1", "", ", CHECK (fee < amount)", "")
-	p.same("the plan", p.apply(text), "keep|column|payments.fee|not in the files")
+	p.same("the plan", p.apply(text), "keep|column|payments.fee|not in the files\nkeep|check|payments.payments_check|not in the files")
 	p.same("the plan", p.apply(text, "--drop"), "alter|stream|payments|drop column fee, with its values")
 }
 
