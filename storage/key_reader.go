@@ -216,20 +216,39 @@ func VisitRow(pieces []*Piece, id RowID, visitor Visitor) error {
 // EventBetween returns the time of a key's earliest visible row from one time to another, or of its latest.
 func EventBetween(pieces []*Piece, from, to int64, latest bool) (time int64, found bool, err error) {
 	for _, p := range pieces {
-		var lo, hi, row, at int64
-		if lo, hi, err = p.Between(from, to); err == nil {
-			row, err = p.Visible(lo, hi, latest)
-		}
-		if err == nil && row >= 0 {
-			if at, err = p.Time(row); !found || at > time == latest {
-				time, found = at, true
-			}
-		}
+		at, has, err := p.eventBetween(from, to, latest)
 		if err != nil {
 			return 0, false, err
 		}
+		if has && (!found || at > time == latest) {
+			time, found = at, true
+		}
 	}
 	return time, found, nil
+}
+
+func (p *Piece) eventBetween(from, to int64, latest bool) (time int64, found bool, err error) {
+	// With no row to pass over, the time of the nearest says whether it is in range, which saves a search.
+	lo, hi := p.Lo, p.Hi
+	switch {
+	case from > p.run.latest || to < p.run.earliest:
+		return 0, false, nil
+	case !p.AllVisible():
+		lo, hi, err = p.Between(from, to)
+	case latest:
+		hi, err = p.After(to)
+	default:
+		lo, err = p.From(from)
+	}
+	row := int64(-1)
+	if err == nil {
+		row, err = p.Visible(lo, hi, latest)
+	}
+	if err != nil || row < 0 {
+		return 0, false, err
+	}
+	time, err = p.Time(row)
+	return time, from <= time && time <= to, err
 }
 
 // KeyAfter returns a greater key than the given one, about so many pages further on in a timeline's largest run, or nil.
