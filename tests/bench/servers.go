@@ -121,7 +121,7 @@ func (l *lookback) diskBytes() (size int64, err error) {
 
 func (l *lookback) remove() error { return errors.Join(l.stop(), os.RemoveAll(l.data)) }
 
-// process is a server that announces its address on the first line of its log.
+// process is a server that announces its address in its log.
 type process struct {
 	command       *exec.Cmd
 	greeting, url string
@@ -138,8 +138,12 @@ func (b *bench) startProcess(binary string, arguments ...string) (*process, erro
 	}
 	b.stops = append(b.stops, p.stop)
 	log := bufio.NewReader(pipe)
-	p.greeting, _ = log.ReadString('\n')
-	found := regexp.MustCompile(`listen=(\S+)`).FindStringSubmatch(p.greeting)
+	var found []string
+	for found == nil && err == nil {
+		var line string
+		line, err = log.ReadString('\n')
+		p.greeting, found = p.greeting+line, regexp.MustCompile(`listen=(\S+)`).FindStringSubmatch(line)
+	}
 	if found == nil {
 		return nil, fmt.Errorf("%s did not start: %s", binary, p.greeting)
 	}
