@@ -30,6 +30,10 @@ func editUnderSameViews(read *schema, relation *catalog.Relation, change func(*c
 		if err := checkNoNewViews(read, current, relation); err != nil {
 			return nil, err
 		}
+		// TRUNCATE keeps a table's version, but its rows are no longer those that were checked.
+		if r := current.catalog.ByID(relation.ID); r != nil && r.Timeline != relation.Timeline {
+			return nil, errChanged(relation)
+		}
 		return edit(relation, change)(current)
 	}
 }

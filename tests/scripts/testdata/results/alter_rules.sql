@@ -95,3 +95,15 @@ SELECT * FROM ever ORDER BY k;
 > k | total
 > x | 3
 > y | 7
+
+-- Nor may a table be emptied and filled again behind a new constraint.
+CREATE TABLE t (a integer);
+BEGIN;
+ALTER TABLE t ALTER a SET NOT NULL;
+\session other
+TRUNCATE t;
+INSERT INTO t VALUES (NULL);
+\session main
+COMMIT;
+> ERROR 40001: could not serialize access: a concurrent transaction dropped or changed table "t"
+>   HINT: Run the transaction again.
