@@ -69,6 +69,8 @@ func (s *session) isForAnyRole(node ast.Statement) bool {
 		return isTemporary(node.Name, node.Temporary)
 	case *ast.Drop:
 		return node.Kind == ast.TableObject
+	case *ast.Alter:
+		return node.Kind == ast.TableObject
 	case *ast.Vacuum:
 		return node.AnalyzeOnly
 	case *ast.AlterRole:

@@ -107,3 +107,21 @@ INSERT INTO t VALUES (NULL);
 COMMIT;
 > ERROR 40001: could not serialize access: a concurrent transaction dropped or changed table "t"
 >   HINT: Run the transaction again.
+
+-- Any role can alter its temporary tables, and only those.
+CREATE USER analyst;
+GRANT ALL ON t, s TO analyst;
+\login analyst
+ALTER TABLE t ADD b integer;
+> ERROR 42501: permission denied: only a superuser can change table t
+ALTER TABLE s ADD c integer;
+> ERROR 42501: permission denied: only a superuser can change stream s
+CREATE TEMP TABLE mine (a integer)\;
+INSERT INTO mine VALUES (1)\;
+ALTER TABLE mine ADD b integer DEFAULT 2, ALTER a SET NOT NULL\;
+SELECT * FROM mine;
+> CREATE TABLE
+> INSERT 0 1
+> ALTER TABLE
+> a | b
+> 1 | 2
