@@ -1,6 +1,10 @@
 package sql
 
-import "github.com/lookbackdb/lookback/sql/ast"
+import (
+	"math"
+
+	"github.com/lookbackdb/lookback/sql/ast"
+)
 
 func (p *parser) insertStatement(at ast.At, with *ast.With) ast.Statement {
 	p.expect("into")
@@ -13,7 +17,7 @@ func (p *parser) insertStatement(at ast.At, with *ast.With) ast.Statement {
 	}
 	p.refuse("overriding")
 	if node.Columns != nil || !p.acceptPhrase("default", "values") {
-		node.Query = p.insertedRows()
+		node.Query = p.insertedRows(node)
 	}
 	p.refuse("on", "conflict")
 	node.Returning = p.returning()
@@ -35,17 +39,17 @@ func (p *parser) moveWith(node *ast.Insert, with *ast.With) {
 }
 
 // insertedRows reads a query. Plain VALUES may be huge, so it is read here, cell by cell.
-func (p *parser) insertedRows() *ast.Query {
+func (p *parser) insertedRows(node *ast.Insert) *ast.Query {
 	if !p.at("values") {
 		return p.parseQuery()
 	}
 	start := p.tok.Mark
 	values := &ast.Values{At: p.take().pos()}
-	for width, more := 1, true; more; more = p.accept(",") {
-		row := p.cells(width)
-		values.Rows, width = append(values.Rows, row), len(row)
+	if p.rowsUpTo(keptTokens, values) && !p.putOffRows(node, len(values.Rows[0])) {
+		p.rowsUpTo(math.MaxInt, values)
 	}
 	if continuesQuery(p.tok.key) || p.atAsOf() {
+		node.Rest = nil
 		p.rewind(start)
 		return p.parseQuery()
 	}

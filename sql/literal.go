@@ -54,6 +54,7 @@ func (p *parser) constant() ast.Expr {
 }
 
 func (p *parser) param() *ast.Param {
+	p.ties++
 	t := p.take()
 	number, err := strconv.Atoi(t.text)
 	if err != nil || number < 1 || number > types.MaxParams {

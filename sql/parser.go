@@ -24,7 +24,10 @@ type parser struct {
 
 	// reserve, unless nil, is told of the memory for the tokens read so far.
 	reserve func(bytes int) error
-	tokens  int
+	// tokens counts those read, and dropped those whose trees are not kept.
+	tokens, dropped int
+	// ties counts parameters and subqueries.
+	ties int
 
 	depth, queryDepth int
 	brackets          bracketIndex
@@ -100,8 +103,10 @@ func (p *parser) reserveForToken() error {
 	if p.tokens++; p.tokens%every != 0 || p.reserve == nil {
 		return nil
 	}
-	return p.reserve(p.tokens*tokenBytes + p.out.total*queryTokenBytes + len(p.out.pieces)*spelledTokenBytes)
+	return p.reserve(p.heldTokens()*tokenBytes + p.out.total*queryTokenBytes + len(p.out.pieces)*spelledTokenBytes)
 }
+
+func (p *parser) heldTokens() int { return p.tokens - p.dropped }
 
 // checkTokenCount refuses a text with too many tokens before any memory goes to its tree.
 func (p *parser) checkTokenCount() {

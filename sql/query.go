@@ -10,6 +10,7 @@ var setOps = map[string]ast.SetOpKind{"union": ast.Union, "intersect": ast.Inter
 // subquery spells a query in brackets. The result's Query is filled in place on conversion, so
 // other nodes may point to it already.
 func (p *parser) subquery(at ast.At, kind ast.SubqueryKind) *ast.Subquery {
+	p.ties++
 	if p.queryDepth++; p.queryDepth > types.MaxQueryDepth {
 		p.failAt(at, types.StatementTooComplex, "queries are nested more than %d levels deep", types.MaxQueryDepth)
 	}

@@ -114,5 +114,8 @@ func (p *planned) describe(s *session, note func(plan.Node) string, writeNote st
 	for _, line := range lines {
 		head = append(head, "  "+line)
 	}
+	if p.write.rest != nil {
+		head = append(head, fmt.Sprintf("  Values %d more rows, planned as they are written", p.write.rest.Rows))
+	}
 	return head
 }

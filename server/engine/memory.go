@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync/atomic"
@@ -34,7 +35,7 @@ func (s *session) parse(ctx context.Context, text string) (nodes []ast.Statement
 	s.settlePlans()
 	nodes, err = sql.ParseWithin(text, func(bytes int) error {
 		size = max(size, bytes)
-		return x.trees.Raise(ctx, bytes, "a long statement")
+		return cmp.Or(context.Cause(ctx), x.trees.Raise(ctx, bytes, "a long statement"))
 	})
 	return nodes, size + len(text), err
 }

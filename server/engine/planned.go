@@ -62,6 +62,9 @@ func (s *session) plan(node ast.Statement, params []types.Type, liftLiterals boo
 			return nil, err
 		}
 		p.Facts, p.root, p.write = bound.Facts, bound.Root, &write{command: command, target: bound.Target, returning: bound.Returning}
+		if insert, ok := node.(*ast.Insert); ok {
+			p.write.rest = insert.Rest
+		}
 		if bound.Returning != nil {
 			p.fields = bound.Returning.Fields
 		}

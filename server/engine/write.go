@@ -8,6 +8,7 @@ import (
 	"github.com/lookbackdb/lookback/exec/scalar"
 	"github.com/lookbackdb/lookback/pgwire"
 	"github.com/lookbackdb/lookback/planner"
+	"github.com/lookbackdb/lookback/sql/ast"
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
@@ -25,6 +26,8 @@ type write struct {
 	command   string
 	target    *catalog.Relation
 	returning *planner.Returning
+	// rest, unless nil, is the rows of a long INSERT that follow those of the plan.
+	rest *ast.Rest
 }
 
 func (w *write) run(ctx context.Context, s *session, source *running, at moment, params []*types.Vector) (_ pgwire.Result, err error) {
@@ -62,7 +65,7 @@ func (w *write) writeAll(ctx context.Context, s *session, source *running, at mo
 		return 0, err
 	}
 	defer writer.stop()
-	err = source.each(ctx, func(batch *types.Batch) error {
+	visit := func(batch *types.Batch) error {
 		var affected *types.Batch
 		_, err := firstBadRow(batch, func(rows *types.Batch) (err error) {
 			affected, err = w.writeBatch(ctx, writer, rows)
@@ -75,7 +78,10 @@ func (w *write) writeAll(ctx context.Context, s *session, source *running, at mo
 			return err
 		}
 		return returned.add(affected)
-	})
+	}
+	if err = source.each(ctx, visit); err == nil && w.rest != nil {
+		err = s.eachOfRest(ctx, w.rest, at, visit)
+	}
 	if err != nil {
 		return 0, err
 	}

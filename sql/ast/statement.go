@@ -1,5 +1,7 @@
 package ast
 
+import "iter"
+
 // Statement is one command. A *Query is one.
 type Statement interface {
 	Node
@@ -13,6 +15,15 @@ type Insert struct {
 	Columns   []Ident
 	Query     *Query
 	Returning []Target
+	// Rest is nil unless Query has only the first rows of a long VALUES.
+	Rest *Rest
+}
+
+// Rest is rows that are kept as text. They have no parameters and no subqueries.
+type Rest struct {
+	Rows int
+	// Parts yields, in order, statements that each insert some of them.
+	Parts iter.Seq2[*Insert, error]
 }
 
 // Assignment is one SET of an UPDATE. SET (a, b) = (x, y) has become two.

@@ -5,7 +5,7 @@ import "time"
 // Every limit on input. Past one, a statement fails with a class 54 error. A test holds docs/limits.md to this file.
 const (
 	// MaxMessageBytes bounds one protocol message, and so a statement's text, a set of
-	// parameters and a COPY line. It holds an INSERT of a few hundred thousand rows.
+	// parameters and a COPY line. It holds an INSERT of a million short rows.
 	MaxMessageBytes = 64 << 20
 	// MaxDefinitionBytes bounds the files of one apply, which must fit in a message with each quote doubled.
 	MaxDefinitionBytes = 16 << 20
@@ -78,8 +78,8 @@ const (
 
 // Limits on SQL text.
 const (
-	// MaxTokens bounds the tokens of one text, and so its tree and its plan, to a gigabyte.
-	MaxTokens = 8 << 20
+	// MaxTokens bounds the time to read one text. It holds a full message of two bytes a token.
+	MaxTokens = 32 << 20
 	// MaxQueryTokens bounds one query or expression, which takes ten times more memory a token
 	// than the rows of an INSERT do. It holds an IN list of 200,000 items.
 	MaxQueryTokens = 500_000

@@ -40,7 +40,7 @@ func TestLargeValuesWorkAFewAtATimeOrFailAlone(t *testing.T) {
 		"SELECT " + list("max(v || '#')", 200, ", ") + " FROM " + oneLarge:                                                               outOfMemory,
 		"SELECT v" + strings.Repeat(" || 'a'", 300) + " FROM " + oneLarge:                                                                outOfMemory,
 		"SELECT " + list("v", 1600, ", ") + " FROM " + oneLarge + " ORDER BY 1":                                                          "54000",
-		"INSERT INTO beats VALUES " + list("(#,NULL)", 1_300_000, ","):                                                                   outOfMemory,
+		"INSERT INTO beats VALUES " + list("(#,NULL)", 1_300_000, ",") + ",((SELECT 1),NULL)":                                            outOfMemory,
 	} {
 		expect(t, conn, sql, want)
 	}
