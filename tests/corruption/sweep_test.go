@@ -103,8 +103,8 @@ func TestSweep(t *testing.T) {
 						harness.Check(t, os.WriteFile(path, after, 0o600))
 					}
 					if after == nil && filepath.Ext(name) == ".mem" {
-						// Nothing lists these files, so only the folder can be named.
-						path = filepath.Join(store, "pages")
+						// Nothing lists these files, so the number is not known.
+						path = filepath.Join(filepath.Dir(path), "*.mem")
 					}
 					judge(t, store, path)
 				})

@@ -58,6 +58,9 @@ func open(dir string, writeAhead bool) (*Shelf, error) {
 			s.readWriteAhead(filepath.Join(dir, entry.Name()))
 		}
 	}
+	if writeAhead && lacksWriteAhead(entries) {
+		s.Doubts = append(s.Doubts, fmt.Errorf("%s is missing, though its server did not stop cleanly", filepath.Join(dir, "*.mem")))
+	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && unlisted == nil:
 		// Badger was stopped while it made the database.

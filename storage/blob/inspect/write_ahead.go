@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 
 	"github.com/lookbackdb/lookback/storage/codec"
 	"github.com/lookbackdb/lookback/storage/disk"
@@ -24,6 +25,21 @@ const (
 type loggedValue struct {
 	path         string
 	offset, size int64
+}
+
+// lacksWriteAhead reports whether a database that was left open has no .mem file. Nothing lists
+// those, but an open database always has one, and only closing cuts the value log down to its header.
+func lacksWriteAhead(entries []os.DirEntry) (leftOpen bool) {
+	for _, entry := range entries {
+		switch filepath.Ext(entry.Name()) {
+		case ".mem":
+			return false
+		case ".vlog":
+			info, err := entry.Info()
+			leftOpen = leftOpen || err == nil && info.Size() > writeAheadHeaderBytes
+		}
+	}
+	return leftOpen
 }
 
 // readWriteAhead takes in the transactions of a .mem file up to the first that is not whole, as Badger will.
