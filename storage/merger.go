@@ -131,16 +131,17 @@ func (m *merger) decode(c *cursor) (err error) {
 	if s.vectors != nil || c.tombstones {
 		return nil
 	}
-	vectors := make([]*types.Vector, len(m.wanted))
+	vectors, large := make([]*types.Vector, len(m.wanted)), false
 	for i, column := range m.wanted {
 		if vectors[i], err = s.page.Column(column); err != nil {
 			return err
 		}
-		s.wide = s.wide || slices.ContainsFunc(vectors[i].Spans, func(span types.Span) bool {
-			return span.Len > pageBytes/pageRows
-		})
+		if spans := vectors[i].Spans; len(spans) > 0 {
+			s.wide = s.wide || slices.ContainsFunc(spans[c.row:c.limit], func(span types.Span) bool { return span.Len > pageBytes/pageRows })
+			large = large || len(vectors[i].Data) > pageBytes
+		}
 	}
-	if s.vectors = vectors; s.wide {
+	if s.vectors = vectors; s.wide || large {
 		c.run.notePage(s.page)
 	}
 	return nil
