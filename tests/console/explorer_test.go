@@ -92,6 +92,22 @@ func TestTheExplorerShowsEveryShapeOfView(t *testing.T) {
 	p.shows(".empty strong", "This key has no events")
 }
 
+func TestOfEventsAtOneTimeTheLastToArriveStands(t *testing.T) {
+	s := startSite(t, server.Config{}, `CREATE STREAM s (k text KEY, ts timestamptz EVENT TIME, n int);
+		INSERT INTO s VALUES ('a', '2026-03-01 11:00Z', 0);
+		INSERT INTO s SELECT 'a', '2026-03-01 09:00Z', generate_series(1, 8)`)
+	p := openTab(t, s.address)
+	// In the second range the tied events are out of sight.
+	for _, times := range []string{morning, "&seconds=9000&until=2026-03-01T12:00:00&at=2026-03-01T"} {
+		p.visit("#/explore?view=s" + times + "10:00")
+		p.has(settled)
+		p.shows(".value", harness.Text(t, s.admin, "SELECT last(n) FROM s AS OF TIMESTAMP '2026-03-01 10:00Z'"))
+		p.shows(".latest td:last-child", "8|7|6|5|4|3")
+		p.await(dotsAreOnLines, "true")
+		p.agreesWithPsql(s.URL())
+	}
+}
+
 func TestTheCursorFollowsMouseAndKeyboard(t *testing.T) {
 	s := startSite(t, server.Config{}, payments)
 	p := openTab(t, s.address)

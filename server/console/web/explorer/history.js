@@ -115,8 +115,9 @@ export class History {
     if (this.#floor > range.to) return [];
     try {
       const [inside, outside] = await query([readDated(this.subject.name, dated, this.key, range, length), readAt(this.subject, this.key, edge)], this.signal);
-      if (inside.more || outside.more) throw tooLarge();
-      const rows = dated.endsWindow ? [...inside.rows, ...outside.rows] : [...outside.rows, ...inside.rows];
+      if (inside.more) throw tooLarge();
+      const atEdge = outside.more ? [] : outside.rows.slice(-1);
+      const rows = dated.endsWindow ? [...inside.rows, ...atEdge] : [...atEdge, ...inside.rows];
       const steps = rows.map((row) => ({ time: parseTime(row[dated.position]), row }));
       return dated.endsWindow ? windowSteps(steps, dated, length) : [...steps, { time: range.to, row: rows.at(-1) }];
     } catch (error) {

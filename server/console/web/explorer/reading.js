@@ -26,7 +26,8 @@ export function readingAtCursor({ subject, key, signal }, viewport, showRow) {
       const [result] = await query([sql], signal);
       const noRow = subject.dated?.endsWindow ? 'No row: no window is open at this moment.' : 'No row at this moment.';
       refill(answer, result.rows.length > 0 ? resultTable(result) : h('footer', {}, noRow), result.more && h('footer', {}, 'There are more rows than these.'));
-      showRow(result.rows.length === 1 ? result.rows[0] : undefined);
+      // Of events that share a time, the last to arrive stands. Other rows have no order to go by.
+      showRow(result.rows.length === 1 || (subject.dated && !result.more) ? result.rows.at(-1) : undefined);
     } catch (error) {
       refill(answer, showError(error));
       showRow(undefined);

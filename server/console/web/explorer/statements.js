@@ -22,12 +22,29 @@ const within = (column, { from, to }) => [`${identifier(column)} > ${timeLiteral
 /** @param {string} column @param {Range} range @param {number} length */
 const bin = (column, { from }, length) => `date_bin('${length} microseconds', ${identifier(column)}, ${timeLiteral(from)})`;
 
+/** Rows that share a time are read in order of arrival, and a sort keeps them so. As for last() and ASOF JOIN, the latest is the last to arrive. */
+const lastArrivalFirst = 'row_number() OVER () DESC';
+
+/** The inner limit spares reading all of a key's rows. @param {string} from @param {string} time @param {number} count */
+function latestRows(from, time, count) {
+  const byTime = `ORDER BY ${identifier(time)} DESC`;
+  return `SELECT * FROM (SELECT * ${from} ${byTime} LIMIT 1000) recent ${byTime}, ${lastArrivalFirst} LIMIT ${count}`;
+}
+
+/** @param {string} name @param {Key} key @param {string} moment An expression. @param {string[]} more */
+const fromKeyAt = (name, key, moment, ...more) => `FROM ${identifier(name)} AS OF TIMESTAMP ${moment}${where([...keyConditions(key), ...more])}`;
+
+/** @param {string} name @param {string} end @param {Key} key @param {string} moment */
+const openWindow = (name, end, key, moment) => `SELECT *\n${fromKeyAt(name, key, moment, `${identifier(end)} > ${moment}`)}\nORDER BY ${identifier(end)} LIMIT 1`;
+
 /** The statement whose values the explorer shows at the cursor, and offers to copy. @param {Subject} subject @param {Key} key @param {number} time */
 export function readAt({ name, dated }, key, time) {
-  const head = `SELECT *\nFROM ${identifier(name)} AS OF TIMESTAMP ${timeLiteral(time)}`;
-  if (!dated) return head + where(keyConditions(key));
-  const [column, comparison, direction] = [identifier(dated.column), ...(dated.endsWindow ? ['>', ''] : ['<=', ' DESC'])];
-  return `${head}${where([...keyConditions(key), `${column} ${comparison} ${timeLiteral(time)}`])}\nORDER BY ${column}${direction} LIMIT 1`;
+  const moment = timeLiteral(time);
+  if (!dated) return `SELECT *\n${fromKeyAt(name, key, moment)}`;
+  if (dated.endsWindow) return openWindow(name, dated.column, key, moment);
+  const column = identifier(dated.column);
+  const latest = `\nSELECT ${column}\n${fromKeyAt(name, key, moment, `${column} <= ${moment}`)}\nORDER BY 1 DESC LIMIT 1`.replaceAll('\n', '\n    ');
+  return `SELECT *\n${fromKeyAt(name, key, moment, `${column} = (${latest})`)}`;
 }
 
 /** A point-in-time join, as for a training set. Each row has its time last. @param {Subject} subject @param {Key} key @param {number[]} times */
@@ -42,7 +59,7 @@ JOIN ${identifier(name)} v AS OF TIMESTAMP sample.moment ON ${conditions.join(' 
 export function readDated(name, { column }, key, range, length) {
   const stretch = bin(column, range, length);
   return `SELECT DISTINCT ON (${stretch}) * FROM ${identifier(name)} AS OF TIMESTAMP ${timeLiteral(range.to)}${where([...keyConditions(key), ...within(column, range)])}
-ORDER BY ${stretch}, ${identifier(column)} DESC`;
+ORDER BY ${stretch}, ${identifier(column)} DESC, ${lastArrivalFirst}`;
 }
 
 /** @param {string} expression */
@@ -70,7 +87,7 @@ export function eventCounts(events, key, range, length) {
 
 /** @param {Events} events @param {Key} key @param {number} time @param {number} count */
 export function eventsUpTo(events, key, time, count) {
-  return `SELECT * ${fromEvents(events, key, `${identifier(events.time)} <= ${timeLiteral(time)}`)} ORDER BY ${identifier(events.time)} DESC LIMIT ${count}`;
+  return latestRows(fromEvents(events, key, `${identifier(events.time)} <= ${timeLiteral(time)}`), events.time, count);
 }
 
 /** @param {Events} events @param {Key} key @param {number} time @param {boolean} later */
