@@ -56,6 +56,8 @@ func TestTheExplorerShowsEveryShapeOfView(t *testing.T) {
 		CREATE MATERIALIZED VIEW doubled AS SELECT card, ts, amount * 2 AS twice FROM payments WHERE amount < 100;
 		CREATE MATERIALIZED VIEW untimed AS SELECT card, amount FROM payments;
 		CREATE MATERIALIZED VIEW recent AS SELECT card, count(*) AS n FROM payments WHERE ts > now() - interval '1h' GROUP BY card;
+		CREATE VIEW sample AS SELECT DISTINCT ON (card) card, ts, least(amount, 50) FROM payments ORDER BY card, ts DESC;
+		CREATE VIEW shares AS SELECT card, window_end, n, least(total, 50) FROM hourly JOIN stats USING (card);
 		CREATE VIEW features AS SELECT card, n_1h + most AS score FROM stats JOIN peak USING (card)`)
 	p := openTab(t, s.address)
 	for _, test := range []struct{ address, values, events string }{
@@ -76,6 +78,8 @@ func TestTheExplorerShowsEveryShapeOfView(t *testing.T) {
 		{"untimed&key.card=ann" + morning + "10:00", "–", "3 events"},
 		{"recent&key.card=bob" + morning + "10:00", "1", "1 event"},
 		{"features&key.card=ann" + morning + "10:25", "3", "3 events|2 events"},
+		{"sample&key.card=ann" + morning + "10:25", "20", "3 events"},
+		{"shares&key.card=ann" + morning + "09:30", "1|10", "3 events|2 events"},
 		// With no key and no time, it picks a key, even one that has no row now, and goes to its last event.
 		{"recent", "1", "3 events"},
 	} {

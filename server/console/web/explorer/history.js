@@ -73,7 +73,7 @@ export class History {
    * @param {Range} range @param {number[]} eventTimes Values jump at these, so they are sampled too.
    */
   async steps(range, eventTimes) {
-    if (this.subject.dated) return this.#datedSteps(this.subject.dated, range);
+    if (this.subject.dated && !this.subject.isPlain) return this.#datedSteps(this.subject.dated, range);
     const count = this.#samples;
     // Samples keep their places as a live range moves on, or the lines would shimmer.
     const gap = Math.ceil((range.to - range.from) / count);

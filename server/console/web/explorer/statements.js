@@ -48,11 +48,16 @@ export function readAt({ name, dated }, key, time) {
 }
 
 /** A point-in-time join, as for a training set. Each row has its time last. @param {Subject} subject @param {Key} key @param {number[]} times */
-export function readAtEach({ name }, key, times) {
+export function readAtEach({ name, dated }, key, times) {
+  // Under the view's own name, the times would be hidden from its conditions.
+  const alias = name === 'sample' ? 'samples' : 'sample';
+  const moment = `${alias}.moment`;
+  const head = `SELECT v.*, ${moment} FROM unnest('{${times.map((time) => `"${formatTime(time)}+00"`)}}'::timestamptz[]) ${alias} (moment)`;
+  if (dated?.endsWindow) return `${head}, LATERAL (${openWindow(name, dated.column, key, moment)}) v`;
+  if (dated) return `${head}, LATERAL (${latestRows(fromKeyAt(name, key, moment, `${identifier(dated.column)} <= ${moment}`), dated.column, 1)}) v`;
   // The join finds a NULL by key only if it is spelled so.
   const conditions = [...key].map(([column, value]) => `v.${identifier(column)} ${value === null ? 'IS NOT DISTINCT FROM NULL' : `= ${literal(value)}`}`);
-  return `SELECT v.*, sample.moment FROM unnest('{${times.map((time) => `"${formatTime(time)}+00"`)}}'::timestamptz[]) sample (moment)
-JOIN ${identifier(name)} v AS OF TIMESTAMP sample.moment ON ${conditions.join(' AND ') || 'true'}`;
+  return `${head} JOIN ${identifier(name)} v AS OF TIMESTAMP ${moment} ON ${conditions.join(' AND ') || 'true'}`;
 }
 
 /** The last row in each stretch of a length. @param {string} name @param {Dated} dated @param {Key} key @param {Range} range @param {number} length */

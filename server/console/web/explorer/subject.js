@@ -11,6 +11,7 @@ import { identifier, literal } from '../quote.js';
  * @property {Column[]} keys
  * @property {(Column & {position: number})[]} features Every column with no role.
  * @property {Dated} [dated] Set if a key has many rows, each with its own time. Otherwise it has one, which changes.
+ * @property {boolean} isPlain Its past rows may change or vanish with time, as with DISTINCT ON, so only AS OF tells what they were.
  * @property {Events[]} events Those that the role may read.
  */
 
@@ -35,8 +36,9 @@ export async function loadSubject(name, signal) {
      FROM lookback.origins o JOIN lookback.columns c ON c.relation = o.events AND c.role IN ('event time', 'window end')
      WHERE o.relation = ${literal(name)} AND has_table_privilege(quote_ident(o.events), 'SELECT')`,
     `SELECT name AS events, time_column AS time, key_column AS key, quote_ident(key_column) AS expression FROM lookback.streams WHERE name = ${literal(name)}`,
+    `SELECT name FROM lookback.views WHERE name = ${literal(name)} AND NOT materialized`,
   ], signal);
-  const [roles, origins, ownEvents] = lists.map(records);
+  const [roles, origins, ownEvents, plain] = lists.map(records);
   const roleOf = new Map(roles.map((row) => [row.name, row.role]));
   const positionOf = (/** @type {string} */ role) => columns.findIndex((column) => roleOf.get(column.name) === role);
   const [time, start, end] = ['event time', 'window start', 'window end'].map(positionOf);
@@ -46,6 +48,7 @@ export async function loadSubject(name, signal) {
     keys: columns.filter((column) => roleOf.get(column.name) === 'key'),
     features: columns.map((column, position) => ({ ...column, position })).filter((column) => !roleOf.has(column.name)),
     dated: position === undefined ? undefined : { column: columns[position].name, position, endsWindow: position === end, startPosition: start },
+    isPlain: plain.length > 0,
     events: groupEvents([...origins, ...ownEvents]),
   };
 }

@@ -15,7 +15,7 @@ import { readingAtCursor } from './reading.js';
 /** @param {HTMLElement} place @param {History} history @param {Viewport} viewport @param {() => void} remember Called when the user has changed the viewport. */
 export function showTimeline(place, history, viewport, remember) {
   const { subject, signal } = history;
-  const features = subject.features.map((feature, i) => new FeatureLane(feature, i, Boolean(subject.dated?.endsWindow), signal));
+  const features = subject.features.map((feature, i) => new FeatureLane(feature, i, Boolean(subject.dated?.endsWindow) && !subject.isPlain, signal));
   const events = subject.events.map(({ name }) => new EventLane(name, signal));
   const axis = new Plot({}, signal);
   const controls = timeControls(viewport, changed);
