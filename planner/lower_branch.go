@@ -2,6 +2,7 @@ package planner
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/fn"
@@ -133,10 +134,14 @@ func (b *branch) pipeline(outputs []plan.Expr) plan.Pipeline {
 	return p.Pruned()
 }
 
-// withoutZoneCast strips casts between timestamp and timestamptz, which change nothing in UTC.
+// withoutZoneCast strips casts between timestamp and timestamptz, which change nothing in UTC, and AT TIME ZONE 'UTC'.
 func withoutZoneCast(e plan.Expr) plan.Expr {
 	isTimestamp := func(t types.Type) bool { return t == types.Timestamp || t == types.TimestampTZ }
 	for {
+		if call, ok := callNamed(e, "timezone", 2); ok && isUTC(call.Args[0]) && isTimestamp(call.Args[1].Type().Base()) {
+			e = call.Args[1]
+			continue
+		}
 		call, ok := e.(*plan.Call)
 		if !ok || call.Fn.Name != fn.CastName && call.Fn.Name != fn.AssignName ||
 			!isTimestamp(call.Type()) || !isTimestamp(call.Args[0].Type().Base()) {
@@ -144,6 +149,11 @@ func withoutZoneCast(e plan.Expr) plan.Expr {
 		}
 		e = call.Args[0]
 	}
+}
+
+func isUTC(zone plan.Expr) bool {
+	name, ok := zone.(*plan.Const)
+	return ok && name.Type().Base() == types.Text && !name.Value.IsNull(0) && strings.EqualFold(string(name.Value.Bytes(0)), "UTC")
 }
 
 // withoutWidening strips the casts that leave a value as it is held.
