@@ -101,6 +101,7 @@ type link struct {
 	role    Role
 	origins []Origin
 	grouped bool
+	inTable bool
 }
 
 func (f *flow) link(column *plan.Column) *link {
@@ -130,13 +131,28 @@ func (f *flow) note(node plan.Node) {
 	case *plan.Windows:
 		f.link(n.Start).role, f.link(n.End).role = RoleWindowStart, RoleWindowEnd
 	case *plan.Join:
-		for i := range n.LeftKeys {
-			f.noteEqual(n, n.LeftKeys[i], n.RightKeys[i])
+		f.noteJoin(n)
+	}
+}
+
+func (f *flow) noteJoin(join *plan.Join) {
+	isKey := func(column *plan.Column) bool { return f.roleOf(column) == RoleKey }
+	rightKeys := newColumnSet(slices.DeleteFunc(slices.Clone(join.Right.Output()), func(column *plan.Column) bool { return !isKey(column) })...)
+	for i := range join.LeftKeys {
+		f.noteEqual(join, join.LeftKeys[i], join.RightKeys[i])
+	}
+	for _, condition := range splitConditions(join.Conditions) {
+		if call, ok := callNamed(condition, "=", 2); ok {
+			f.noteEqual(join, call.Args[0], call.Args[1])
 		}
-		for _, condition := range splitConditions(n.Conditions) {
-			if call, ok := callNamed(condition, "=", 2); ok {
-				f.noteEqual(n, call.Args[0], call.Args[1])
-			}
+	}
+	if slices.ContainsFunc(join.Left.Output(), isKey) {
+		return
+	}
+	// A table has no key, and takes that of the first keyed relation that is joined to it.
+	for _, column := range join.Left.Output() {
+		if l := f.link(column); l.inTable && slices.ContainsFunc(l.equals, func(other *plan.Column) bool { return rightKeys[other] }) {
+			l.role = RoleKey
 		}
 	}
 }

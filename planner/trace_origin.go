@@ -36,6 +36,7 @@ func (f *flow) noteScan(scan *plan.Scan) {
 			continue
 		}
 		l := f.link(scan.Columns[i])
+		l.inTable = r.Kind == catalog.Table
 		if l.role, l.origins = trace.Roles[ordinal], trace.Origins[ordinal]; timed {
 			l.origins = []Origin{{r, &plan.Column{Name: r.Columns[ordinal].Name, T: r.Columns[ordinal].Type}}}
 		}

@@ -48,6 +48,15 @@ SELECT * FROM lookback.origins;
 > full_set | s | k | k
 > full_set | hourly | k | k
 > enriched | s | id | k
+-- A table takes the key of the first view that is joined to it.
+CREATE TABLE people (id text, favourite text);
+CREATE VIEW profiles AS SELECT id, favourite, c, count FROM people LEFT JOIN rolling USING (id) LEFT JOIN composite ON composite.shop = favourite AND large AND h = 0;
+SELECT name, role FROM lookback.columns WHERE relation = 'profiles' AND role IS NOT NULL;
+> name | role
+> id | key
+SELECT * FROM lookback.origins WHERE relation = 'profiles';
+> relation | events | key | expression
+> profiles | s | id | k
 -- A role is not shown a stream that it may not see, nor what a view that it may not see computes.
 CREATE USER reader;
 GRANT SELECT ON united, enriched, s TO reader;
