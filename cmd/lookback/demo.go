@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -28,12 +30,19 @@ func (c *demoCommand) Validate() error {
 
 func (c *demoCommand) Run(ctx context.Context) (err error) {
 	const anyLoopbackPort = "127.0.0.1:0"
+	stays := term.IsTerminal(int(os.Stdout.Fd()))
+	if stays {
+		// Closing the terminal is as likely a way out as Ctrl-C, and must not leave the store behind.
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop()
+	}
 	dir, err := os.MkdirTemp("", "lookback-demo-")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	config, stays := server.Config{Dir: dir, Listen: anyLoopbackPort, Memory: server.DefaultMemory}, term.IsTerminal(int(os.Stdout.Fd()))
+	config := server.Config{Dir: dir, Listen: anyLoopbackPort, Memory: server.DefaultMemory}
 	config.Logger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	if stays {
 		config.HTTP.Address = anyLoopbackPort
