@@ -49,6 +49,16 @@ func TestLineageAndRelationPagesFollowTheServer(t *testing.T) {
 	p.shows(".empty strong", "Nothing has this name")
 }
 
+func TestARelationsPageFollowsChangesThatMakeNoVersion(t *testing.T) {
+	s := startSite(t, server.Config{}, "CREATE VIEW v AS SELECT 1 AS a")
+	p := openTab(t, s.address)
+	p.visit("#/relation?name=v")
+	p.shows("td:first-child", "a")
+	harness.Exec(t, s.admin, "CREATE OR REPLACE VIEW v AS SELECT 2 AS a, 3 AS b")
+	p.shows("code", harness.Rows(t, s.admin, "SHOW CREATE v")[0][1]+";")
+	p.shows("td:first-child", "a|b")
+}
+
 func TestABackfillShowsItsProgress(t *testing.T) {
 	s := startSite(t, server.Config{}, "CREATE STREAM s (k int KEY, ts timestamptz EVENT TIME); INSERT INTO s SELECT generate_series(1, 900000), now()")
 	p := openTab(t, s.address)

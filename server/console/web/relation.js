@@ -22,18 +22,21 @@ export async function relationPage(place, parameters, signal) {
   const [details, rejections] = [h('div', { class: 'page' }), h('div')];
   fill(place, heading, trouble, figures, neighbours, details, rejections);
   const read = overviewReader(signal);
-  let [shownVersion, shownRejected] = ['', ''];
+  let [shownDetails, shownRejected] = ['', ''];
   await poll(signal, trouble, async () => {
     const overview = await read();
     const thing = overview.things.get(name);
     refill(heading, h('h1', {}, name), ...(thing ? headingOf(thing) : []));
     refill(figures, ...(thing ? figuresOf(thing) : []));
     refill(neighbours, ...neighboursOf(name, overview));
-    // These are read again only when they have changed, since rejected rows can be many.
-    const [version, rejected] = [`${thing?.kind} ${thing?.row.version}`, `${thing?.kind} ${thing?.row.rows_rejected}`];
-    if (version !== shownVersion) fill(details, ...(await detailsOf(thing, signal)));
+    const results = thing?.row.name ? await readDetails(name, signal) : undefined;
+    // Drawing them again would close the versions that the user has opened, so a change of size alone does not.
+    const described = JSON.stringify([thing?.kind, results?.map((result) => records(result).map((row) => ({ ...row, bytes: null })))]);
+    if (described !== shownDetails) fill(details, ...(results ? detailsOf(results) : [absence(thing)]));
+    // Rejected rows can be many, and are read only when there are new ones.
+    const rejected = `${thing?.kind} ${thing?.row.rows_rejected}`;
     if (rejected !== shownRejected) fill(rejections, thing?.kind === 'stream' && card('Rejected rows', ...(await rejectionsOf(name, signal))));
-    [shownVersion, shownRejected] = [version, rejected];
+    [shownDetails, shownRejected] = [described, rejected];
   });
 }
 
@@ -78,15 +81,23 @@ function neighboursOf(name, { things, edges }) {
   ];
 }
 
-/** @param {Thing | undefined} thing @param {AbortSignal} signal */
-async function detailsOf(thing, signal) {
-  if (!thing) return [emptyState('Nothing has this name', 'It may have been dropped, or your role may have no privilege on it.')];
-  if (!thing.row.name) return [emptyState('This view is being created', 'Its definition appears once that commits.')];
-  const [definition, columns, versions] = await query([
-    `SHOW CREATE ${identifier(thing.name)}`,
-    `SELECT name, type, coalesce(role, ''), coalesce(comment, '') FROM lookback.columns WHERE relation = ${literal(thing.name)} ORDER BY position`,
-    `SELECT * FROM lookback.versions WHERE name = ${literal(thing.name)} ORDER BY version DESC`,
+/** @param {Thing | undefined} thing */
+function absence(thing) {
+  return thing ? emptyState('This view is being created', 'Its definition appears once that commits.')
+    : emptyState('Nothing has this name', 'It may have been dropped, or your role may have no privilege on it.');
+}
+
+/** @param {string} name @param {AbortSignal} signal */
+function readDetails(name, signal) {
+  return query([
+    `SHOW CREATE ${identifier(name)}`,
+    `SELECT name, type, coalesce(role, '') AS role, coalesce(comment, '') AS comment FROM lookback.columns WHERE relation = ${literal(name)} ORDER BY position`,
+    `SELECT version, is_current, bytes, definition FROM lookback.versions WHERE name = ${literal(name)} ORDER BY version DESC`,
   ], signal);
+}
+
+/** @param {import('./api.js').Result[]} results */
+function detailsOf([definition, columns, versions]) {
   const columnRows = columns.rows.map(([name, ...notes]) => h('tr', {}, h('td', {}, name), ...notes.map((note) => h('td', { class: 'muted' }, note))));
   return [
     h('div', { class: 'pair' },
