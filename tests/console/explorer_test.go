@@ -96,6 +96,20 @@ func TestTheExplorerShowsEveryShapeOfView(t *testing.T) {
 	p.shows(".empty strong", "This key has no events")
 }
 
+func TestPickingAnotherView(t *testing.T) {
+	s := startSite(t, server.Config{}, `CREATE STREAM a (id text KEY, ts timestamptz EVENT TIME); CREATE STREAM b (id text KEY, ts timestamptz EVENT TIME);
+		CREATE STREAM c (id int KEY, ts timestamptz EVENT TIME); CREATE TABLE t (id int); CREATE VIEW timeless AS SELECT * FROM t;
+		INSERT INTO a VALUES ('y', now()); INSERT INTO b VALUES ('x', now()), ('y', now()); INSERT INTO c VALUES (7, now())`)
+	p := openTab(t, s.address)
+	p.visit("#/explore")
+	p.shows(".empty strong, .complaint", "This has no past to explore")
+	p.eval(first("select") + ".focus()")
+	for _, next := range [][2]string{{"a", "y"}, {"b", "y"}, {"c", "7"}} {
+		p.press(kb.ArrowDown)
+		p.shows(".events .name, .answer td:first-child", next[0]+"|"+next[1])
+	}
+}
+
 func TestOfEventsAtOneTimeTheLastToArriveStands(t *testing.T) {
 	s := startSite(t, server.Config{}, `CREATE STREAM s (k text KEY, ts timestamptz EVENT TIME, n int);
 		INSERT INTO s VALUES ('a', '2026-03-01 11:00Z', 0);

@@ -1,6 +1,6 @@
 // The entity explorer: pick a view and a key.
 
-import { query, records } from '../api.js';
+import { complaintOf, query, records } from '../api.js';
 import { showError } from '../complaint.js';
 import { emptyState, fill, h, pageAddress } from '../dom.js';
 import { History } from './history.js';
@@ -36,6 +36,8 @@ export async function explorerPage(place, parameters, signal) {
   let choice = new AbortController();
   /** @type {Key} */
   let key = keyFromParameters(parameters);
+  /** @type {Subject | undefined} */
+  let lastSubject;
   signal.addEventListener('abort', () => choice.abort());
 
   /** @param {(area: HTMLElement, signal: AbortSignal) => Promise<void>} show */
@@ -44,13 +46,16 @@ export async function explorerPage(place, parameters, signal) {
     choice = new AbortController();
     const area = h('div', { class: 'page exploration', 'aria-busy': 'true' }, emptyState('Reading…'));
     fill(body, area);
-    show(area, choice.signal).catch((error) => (fill(area, showError(error)).ariaBusy = 'false'));
+    show(area, choice.signal).catch((error) => (fill(area, showFailure(error)).ariaBusy = 'false'));
   }
 
   /** @param {string} view @param {URLSearchParams} start */
   const chooseView = (view, start) => choose(async (area, signal) => {
     fill(fields);
     const subject = await loadSubject(view, signal);
+    // The key goes along to the next view, but not to a column that only shares its name.
+    for (const { name, oid } of subject.keys) if (lastSubject?.keys.some((last) => last.name === name && last.oid !== oid)) key.delete(name);
+    lastSubject = subject;
     const inputs = subject.keys.map((column, index) => new KeyField(column.name, index,
       (prefix, signal) => suggestValues(subject, key, index, prefix, signal),
       (value) => choose((area, signal) => showKey(area, key.set(column.name, value), new URLSearchParams(), signal))));
@@ -67,6 +72,12 @@ export async function explorerPage(place, parameters, signal) {
 
   picker.addEventListener('change', () => chooseView(picker.value, new URLSearchParams()));
   chooseView(name, parameters);
+}
+
+/** @param {unknown} error */
+function showFailure(error) {
+  if (complaintOf(error).code !== '42809') return showError(error);
+  return h('section', { class: 'card' }, emptyState('This has no past to explore', 'Its rows come only from tables, which keep no history. Pick a stream, or a view of one.'));
 }
 
 /** @param {HTMLElement} area @param {Subject} subject @param {Key} key @param {URLSearchParams} start @param {AbortSignal} signal */

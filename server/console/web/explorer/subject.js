@@ -30,7 +30,8 @@ import { identifier, literal } from '../quote.js';
 /** @param {string} name @param {AbortSignal} signal @returns {Promise<Subject>} */
 export async function loadSubject(name, signal) {
   const [{ columns = [] }, ...lists] = await query([
-    `SELECT * FROM ${identifier(name)} LIMIT 0`,
+    // A view of tables alone has no past, and is refused here.
+    `SELECT * FROM ${identifier(name)} LIMIT 0 AS OF TIMESTAMP now()`,
     `SELECT name, role FROM lookback.columns WHERE relation = ${literal(name)} AND role IS NOT NULL ORDER BY position`,
     `SELECT o.events, c.name AS time, o.key, o.expression
      FROM lookback.origins o JOIN lookback.columns c ON c.relation = o.events AND c.role IN ('event time', 'window end')
