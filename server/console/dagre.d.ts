@@ -5,7 +5,7 @@ declare namespace dagre {
 
   namespace graphlib {
     class Graph {
-      setGraph(options: { rankdir: 'LR'; ranksep: number; nodesep: number; marginx: number; marginy: number }): this;
+      setGraph(options: { rankdir: 'LR'; align?: 'UL'; ranksep: number; nodesep: number; marginx: number; marginy: number }): this;
       setNode(id: string, size: Size): this;
       setEdge(from: string, to: string, options: object): this;
       graph(): Size;

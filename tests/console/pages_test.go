@@ -49,6 +49,20 @@ func TestLineageAndRelationPagesFollowTheServer(t *testing.T) {
 	p.shows(".empty strong", "Nothing has this name")
 }
 
+func TestSearchingTheLineage(t *testing.T) {
+	s := startSite(t, server.Config{}, payments+"CREATE VIEW busy AS SELECT * FROM stats; CREATE VIEW sibling AS SELECT * FROM payments")
+	p := openTab(t, s.address)
+	p.visit("#/")
+	p.has(".node")
+	p.click("[type=search]")
+	p.press("STAT")
+	p.shows(".node strong", "payments|stats|busy")
+	p.press("x")
+	p.shows(".node, .empty", "No name has this in it")
+	p.press(kb.Escape)
+	p.await("document.querySelectorAll('.node').length", "4")
+}
+
 func TestARelationsPageFollowsChangesThatMakeNoVersion(t *testing.T) {
 	s := startSite(t, server.Config{}, "CREATE VIEW v AS SELECT 1 AS a")
 	p := openTab(t, s.address)

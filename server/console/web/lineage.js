@@ -10,6 +10,7 @@ import { backfillProgress, sparkline, stateBadge } from './status.js';
 /** @import {Overview, Thing} from './overview.js' */
 
 const box = { width: 232, height: 88 };
+const mostCentred = 12;
 
 const firstSteps = `CREATE STREAM payments (card text KEY, ts timestamptz EVENT TIME, amount numeric);
 
@@ -23,17 +24,49 @@ INSERT INTO payments VALUES
 /** @type {import('./main.js').Page} */
 export async function lineagePage(place, _parameters, signal) {
   const [summary, trouble, area] = [h('p', { class: 'muted' }), h('div'), h('section', { class: 'card graph' })];
-  fill(place, h('div', { class: 'heading' }, h('h1', {}, 'Lineage'), summary), trouble, area);
+  const search = h('input', { type: 'search', placeholder: 'Find by name', 'aria-label': 'Find by name', spellcheck: 'false' });
+  fill(place, h('div', { class: 'heading' }, h('h1', {}, 'Lineage'), summary, search), trouble, area);
   const read = overviewReader(signal);
+  /** @type {Overview | undefined} */
+  let overview;
   let shape = '';
   let update = (/** @type {Overview} */ _overview) => {};
-  await poll(signal, trouble, async () => {
-    const overview = await read();
-    const next = JSON.stringify([[...overview.things.values()].map(({ name, kind }) => [name, kind]), overview.edges]);
-    if (next !== shape) [shape, update] = [next, drawGraph(area, overview)];
-    update(overview);
+  function show() {
+    if (!overview) return;
+    const found = around(overview, search.value);
+    const next = JSON.stringify([overview.things.size > 0, [...found.things.values()].map(({ name, kind }) => [name, kind]), found.edges]);
+    if (next !== shape) {
+      shape = next;
+      if (found.things.size > 0) update = drawGraph(area, found);
+      else fill(area, overview.things.size > 0 ? emptyState('No name has this in it') : nothingYet());
+    }
+    if (found.things.size > 0) update(found);
     refill(summary, summarize(overview));
+    search.hidden = overview.things.size === 0;
+  }
+  search.addEventListener('input', show);
+  await poll(signal, trouble, async () => {
+    overview = await read();
+    show();
   });
+}
+
+const nothingYet = () => emptyState('Nothing here yet', 'There is no stream or view that your role may see. A superuser can grant one, or start with these:', new CodeBlock(firstSteps).element);
+
+/** Keeps the things whose names hold some text, with all that they read and feed. @param {Overview} overview @param {string} text @returns {Overview} */
+function around({ things, edges, partial }, text) {
+  const matches = [...things.keys()].filter((name) => name.toLowerCase().includes(text.trim().toLowerCase()));
+  const kept = new Set([...reached(matches, edges), ...reached(matches, edges.map(({ from, to }) => ({ from: to, to: from })))]);
+  return { things: new Map([...things].filter(([name]) => kept.has(name))), edges: edges.filter(({ from, to }) => kept.has(from) && kept.has(to)), partial };
+}
+
+/** @param {string[]} starts @param {Overview['edges']} edges */
+function reached(starts, edges) {
+  const names = new Set(starts);
+  for (const name of names) {
+    for (const { from, to } of edges) if (from === name) names.add(to);
+  }
+  return names;
 }
 
 /** @param {Overview} overview */
@@ -46,13 +79,11 @@ function summarize({ things, partial }) {
 
 /** Lays the graph out, and returns a function that brings its figures up to date. @param {HTMLElement} area @param {Overview} overview */
 function drawGraph(area, { things, edges }) {
-  if (things.size === 0) {
-    fill(area, emptyState('Nothing here yet', 'There is no stream or view that your role may see. A superuser can grant one, or start with these:', new CodeBlock(firstSteps).element));
-    return () => {};
-  }
   // The library keeps nodes in a plain object, where a user's name could be that of a built-in property.
   const id = (/** @type {string} */ name) => `:${name}`;
-  const graph = new dagre.graphlib.Graph().setGraph({ rankdir: 'LR', ranksep: 72, nodesep: 20, marginx: 28, marginy: 28 });
+  // Centred beside a long column of views, their stream would start out of sight.
+  const align = things.size > mostCentred ? 'UL' : undefined;
+  const graph = new dagre.graphlib.Graph().setGraph({ rankdir: 'LR', align, ranksep: 72, nodesep: 20, marginx: 28, marginy: 28 });
   for (const name of things.keys()) graph.setNode(id(name), { ...box });
   for (const { from, to } of edges) graph.setEdge(id(from), id(to), {});
   dagre.layout(graph);
@@ -95,11 +126,8 @@ function curve(points) {
 
 /** A view has each row as soon as its stream does, so it is as busy as what it reads. @param {Overview} overview */
 function flowing({ things, edges }) {
-  const busy = new Set([...things.values()].filter((thing) => thing.rates.at(-1)).map((thing) => thing.name));
-  for (const name of busy) {
-    for (const { from, to } of edges) if (from === name && things.get(to)?.kind.endsWith('view')) busy.add(to);
-  }
-  return busy;
+  const busy = [...things.values()].filter((thing) => thing.rates.at(-1)).map((thing) => thing.name);
+  return reached(busy, edges.filter(({ to }) => things.get(to)?.kind.endsWith('view')));
 }
 
 /** @param {Thing} thing */
