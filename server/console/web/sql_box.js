@@ -109,7 +109,8 @@ function show({ results, notices, error, transaction: state, milliseconds }, sql
   fill(transaction, { T: 'In a transaction', E: 'Transaction failed: run ROLLBACK' }[state]);
   if (error?.severity === 'FATAL') forgetConnection();
   fill(status, duration(milliseconds / 1000));
-  fill(output, ...notices.map((notice) => showComplaint(notice)), ...results.map(showResult), error && showComplaint(error, sql));
+  // Below the results of the statements before it, a failure could be out of sight.
+  fill(output, error && showComplaint(error, sql), ...notices.map((notice) => showComplaint(notice)), ...results.map(showResult));
   if (!output.firstChild) fill(output, emptyState('There is no statement to run'));
 }
 
