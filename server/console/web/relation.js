@@ -19,7 +19,7 @@ const shownRejections = 50;
 export async function relationPage(place, parameters, signal) {
   const name = parameters.get('name') ?? '';
   const [heading, trouble, figures, neighbours] = [h('div', { class: 'heading' }), h('div'), h('dl', { class: 'card figures' }), h('div', { class: 'neighbours' })];
-  const [details, rejections] = [h('div', { class: 'page' }), h('div')];
+  const [details, rejections] = [h('div', { class: 'page' }), h('div', { class: 'rejections' })];
   fill(place, heading, trouble, figures, neighbours, details, rejections);
   const read = overviewReader(signal);
   let [shownDetails, shownRejected] = ['', ''];
