@@ -115,7 +115,9 @@ func TestTheSQLBox(t *testing.T) {
 }
 
 func TestARoleLogsInAndSeesOnlyItsOwn(t *testing.T) {
-	s := startSite(t, withPassword(), payments+"CREATE USER reader PASSWORD 'pw'; GRANT SELECT ON stats TO reader")
+	s := startSite(t, withPassword(), payments+`CREATE USER reader PASSWORD 'pw';
+		CREATE MATERIALIZED VIEW windows AS SELECT card, window_start, window_end, sum(amount) FROM TUMBLE(payments, ts, '1h') GROUP BY 1, 2, 3;
+		GRANT SELECT ON stats TO reader`)
 	p := openTab(t, s.address)
 	p.visit("#/")
 	p.has("[name=password]:focus")
@@ -127,6 +129,9 @@ func TestARoleLogsInAndSeesOnlyItsOwn(t *testing.T) {
 	p.visit("#/explore?view=stats&key.card=bob&at=2026-03-01T09:30")
 	p.shows(".value", "1|5|cafe|false|00:10:00")
 	p.shows("option, .latest .empty strong, .complaint", "stats|Not shown")
+	harness.Exec(t, s.admin, "GRANT SELECT ON windows TO reader")
+	p.visit("#/explore?view=windows&key.card=bob")
+	p.shows(".value", "5")
 	p.click(".account button")
 	p.has(".login")
 	p.await("sessionStorage.getItem('token')", "null")

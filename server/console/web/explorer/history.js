@@ -46,7 +46,9 @@ export class History {
     const among = events.length === 0 && dated ? [{ name, time: dated.column, expressions }] : events;
     const results = await query(among.map((each) => eventExtent(each, this.key)), this.signal);
     const times = results.flatMap(({ rows }) => rows[0].map(parseTime)).filter(Number.isFinite);
-    if (times.length > 0) return { from: Math.min(...times), to: Math.max(...times) };
+    // A window is no longer open at its end, and the cursor starts at the last of these times.
+    const beforeEnd = events.length === 0 && dated?.endsWindow ? 1 : 0;
+    if (times.length > 0) return { from: Math.min(...times) - beforeEnd, to: Math.max(...times) - beforeEnd };
     if (dated) return undefined;
     // With no event to go by, look ever further back for a time at which the key had no row.
     const probes = Array.from({ length: 26 }, (_, i) => now - minute * (2 ** i - 1)).reverse();
