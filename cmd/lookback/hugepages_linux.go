@@ -2,6 +2,8 @@ package main
 
 import (
 	"runtime/debug"
+	"strings"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -17,7 +19,12 @@ func useHugePages(bytes int) {
 	if err != nil || unix.Munmap(trial) != nil {
 		return
 	}
+	// make would clear the whole block if it began in pages that were used before. A Builder never does.
+	var block strings.Builder
+	block.Grow(bytes)
+	block.WriteByte(0)
 	// A kernel without huge pages refuses, which costs only speed.
-	_ = unix.Madvise(make([]byte, bytes), unix.MADV_HUGEPAGE)
+	_ = unix.Madvise(unsafe.Slice(unsafe.StringData(block.String()), bytes), unix.MADV_HUGEPAGE)
+	block.Reset()
 	debug.FreeOSMemory()
 }
