@@ -72,7 +72,7 @@ func (b *bench) loadNewServer(job string, w *workload, views ...string) (server 
 func (b *bench) serve(data string) (*lookback, error) {
 	binary := filepath.Join(b.dir, "lookback")
 	if _, err := os.Stat(binary); err != nil {
-		build := exec.CommandContext(b.ctx, "go", "build", "-o", binary, "github.com/lookbackdb/lookback/cmd/lookback")
+		build := exec.CommandContext(b.ctx, "go", "build", "-trimpath", "-o", binary, "github.com/lookbackdb/lookback/cmd/lookback")
 		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 		if err := build.Run(); err != nil {
 			return nil, fmt.Errorf("build lookback: %w", err)
