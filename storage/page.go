@@ -3,6 +3,7 @@ package storage
 import (
 	"bytes"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -51,7 +52,7 @@ type Page struct {
 	starts  []int32
 	times   []int64
 	columns []pageColumn
-	// decoding is held while a column is decoded.
+	// decoding is held to decode a column, or to read its encoded form.
 	decoding sync.Mutex
 
 	// A page from before columns were added is read through one that has no columns of its own, but these.
@@ -59,8 +60,6 @@ type Page struct {
 	fillers []Filler
 	// filled keeps what the fillers gave. Such a page is used by one goroutine.
 	filled []*types.Vector
-	// slack is the unused end of the buffer that a stored page was read into.
-	slack int
 }
 
 type pageColumn struct {
@@ -182,9 +181,9 @@ func (p *Page) decodeColumn(i int) (*types.Vector, error) {
 		if err := reader.Err(); err != nil {
 			return nil, disk.Corrupt("could not read a column of a page: %v", err)
 		}
-		c.vector = vector
+		p.grow(vector.Size() - cap(c.encoded))
+		c.vector, c.encoded = vector, nil
 		c.ready.Store(true)
-		p.grow(vector.Size())
 	}
 	return &c.vector, nil
 }
@@ -232,10 +231,12 @@ func countUpTo(values []int64, limit int64) int {
 // size estimates the memory that the page holds.
 func (p *Page) size() int {
 	const pageOverhead, columnOverhead = 320, 176
-	size := pageOverhead + p.slack + p.keys.Size() + 4*len(p.starts)
+	p.decoding.Lock()
+	defer p.decoding.Unlock()
+	size := pageOverhead + p.keys.Size() + 4*len(p.starts)
 	for i := range p.columns {
 		c := &p.columns[i]
-		size += columnOverhead + len(c.encoded)
+		size += columnOverhead + cap(c.encoded)
 		if c.ready.Load() {
 			size += c.vector.Size()
 		}
@@ -284,7 +285,7 @@ func decodePage(data []byte) (*Page, error) {
 	}
 	p.columns = make([]pageColumn, reader.Items())
 	for i := range p.columns {
-		p.columns[i].encoded = reader.Bytes()
+		p.columns[i].encoded = slices.Clip(reader.Bytes())
 		p.columns[i].ready.Store(len(p.columns[i].encoded) == 0)
 	}
 	if reader.Err() != nil || len(counts) == 0 || len(p.columns) < systemColumns ||
@@ -294,6 +295,14 @@ func decodePage(data []byte) (*Page, error) {
 	var err error
 	p.times, err = p.ints(timeColumn)
 	return p, err
+}
+
+// detach copies the undecoded columns out of the page's data, so that a cached page holds no column in two forms.
+func (p *Page) detach() {
+	for i := range p.columns {
+		c := &p.columns[i]
+		c.encoded = append([]byte(nil), c.encoded...)
+	}
 }
 
 // decodeAll decodes every column.

@@ -95,6 +95,7 @@ func (r *run) page(i int) (*Page, error) {
 	}
 	p, err := r.peekPage(i)
 	if err == nil && p.cache == nil {
+		p.detach()
 		admit(r.cache, &r.pages[i], p, &p.cacheEntry, p.size())
 	}
 	return p, err
@@ -119,7 +120,6 @@ func (r *run) readPage(from blobSource, i int) (p *Page, err error) {
 	if err != nil {
 		return nil, r.damage(pageName(i), err)
 	}
-	p.slack = cap(data) - len(data)
 	return p, nil
 }
 
