@@ -6,6 +6,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -59,8 +62,24 @@ type Process struct {
 // It is killed when the test ends. To restart it, stop it and call Serve with the same folder.
 func (p *Program) Serve(tb testing.TB, dir string, flags ...string) *Process {
 	tb.Helper()
+	return serveBy(tb, exec.Command(p.Path(tb)), dir, flags)
+}
+
+// ServeCapped is Serve, with the kernel refusing the process more than so many bytes of its own, which ends it.
+// Mapped files do not count. The cap holds from the start, since without one the server reserves addresses for its whole budget.
+func (p *Program) ServeCapped(tb testing.TB, capBytes uint64, dir string, flags ...string) *Process {
+	tb.Helper()
+	if runtime.GOOS != "linux" {
+		tb.Skip("memory can be capped only on Linux")
+	}
+	return serveBy(tb, exec.Command("sh", "-c", `ulimit -d "$0" && exec "$@"`, strconv.FormatUint(capBytes>>10, 10), p.Path(tb)), dir, flags)
+}
+
+func serveBy(tb testing.TB, command *exec.Cmd, dir string, flags []string) *Process {
+	tb.Helper()
 	s := &Process{tb: tb, log: &processLog{ready: make(chan string, 1)}, exited: make(chan struct{})}
-	s.command = exec.Command(p.Path(tb), append([]string{"serve", "--data", dir, "--listen", anyLoopbackPort, "--http", "off"}, flags...)...)
+	command.Args = slices.Concat(command.Args, []string{"serve", "--data", dir, "--listen", anyLoopbackPort, "--http", "off"}, flags)
+	s.command = command
 	s.command.Stdout, s.command.Stderr = s.log, s.log
 	Check(tb, s.command.Start())
 	go func() {

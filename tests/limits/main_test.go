@@ -23,8 +23,7 @@ func TestMain(m *testing.M) {
 // serveCapped runs a server that the kernel allows only so much memory. Until the
 // test ends another session writes and reads, and none of its statements may fail.
 func serveCapped(t *testing.T, memory string, capBytes uint64) *harness.Process {
-	server := program.Serve(t, t.TempDir(), "--memory", memory)
-	server.CapMemory(capBytes)
+	server := program.ServeCapped(t, capBytes, t.TempDir(), "--memory", memory)
 	conn := server.Connect(t)
 	harness.Exec(t, conn, "CREATE STREAM beats (k int KEY, ts timestamptz EVENT TIME); CREATE MATERIALIZED VIEW pulse AS SELECT k, count(*) AS n FROM beats GROUP BY k")
 	stop, stopped := make(chan struct{}), make(chan struct{})
