@@ -2,6 +2,7 @@ package blob
 
 import (
 	"bytes"
+	"time"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/y"
@@ -21,34 +22,46 @@ func (sh *shelf) compactIfDue() {
 	db := sh.db
 	go func() {
 		defer sh.compacting.Unlock()
-		if sh.uncompactable {
+		// Each attempt reads every table's index.
+		const rest = 10 * time.Second
+		if sh.uncompactable || time.Since(sh.lackedRoom) < rest {
 			return
 		}
-		var first, last []byte
-		for _, table := range db.Tables() {
-			if table.Level == 0 {
-				if left := y.ParseKey(table.Left); first == nil || bytes.Compare(left, first) < 0 {
-					first = left
-				}
-				if right := y.ParseKey(table.Right); bytes.Compare(right, last) > 0 {
-					last = right
-				}
-			}
-		}
-		room := sh.volume.Within(disk.ForData)
-		defer room.Release()
-		// Badger writes new tables before it removes the old, and cannot be stopped when the disk fills.
-		if room.Promise(overlapping(db, first, last)) != nil {
-			return
-		}
-		err := verifyTables(sh.dir, first, last)
-		if sh.uncompactable = disk.IsCorrupt(err); err == nil {
-			err = sh.volume.Change("compact pages", sh.dir, func() error { return db.Flatten(1) })
-		}
-		if err != nil {
+		if err := sh.compact(db); disk.IsFull(err) {
+			sh.lackedRoom = time.Now()
+		} else if err != nil {
+			sh.uncompactable = disk.IsCorrupt(err)
 			sh.logger.Error("could not compact a shelf, so reads will slow down", "error", err)
 		}
 	}()
+}
+
+func (sh *shelf) compact(db *badger.DB) error {
+	// Even to list its tables Badger reads their indexes, under a lock that a panic would leave held.
+	if err := verifyIndexes(sh.dir); err != nil {
+		return err
+	}
+	var first, last []byte
+	for _, table := range db.Tables() {
+		if table.Level == 0 {
+			if left := y.ParseKey(table.Left); first == nil || bytes.Compare(left, first) < 0 {
+				first = left
+			}
+			if right := y.ParseKey(table.Right); bytes.Compare(right, last) > 0 {
+				last = right
+			}
+		}
+	}
+	room := sh.volume.Within(disk.ForData)
+	defer room.Release()
+	// Badger writes new tables before it removes the old, and cannot be stopped when the disk fills.
+	if err := room.Promise(overlapping(db, first, last)); err != nil {
+		return err
+	}
+	if err := verifyTables(sh.dir, first, last); err != nil {
+		return err
+	}
+	return sh.volume.Change("compact pages", sh.dir, func() error { return db.Flatten(1) })
 }
 
 // overlapping returns the size of the tables that may hold a key from first to last.

@@ -58,6 +58,9 @@ func blame(dir string, failure error) error {
 	return failure
 }
 
+// verifyIndexes asks for a key that is in no table.
+func verifyIndexes(dir string) error { return verifyTables(dir, []byte{}, []byte{}) }
+
 func verifyTables(dir string, first, last []byte) error {
 	files, err := inspect.OpenTables(dir)
 	if err != nil {

@@ -125,14 +125,14 @@ func (b oneBlock) write(t *testing.T, offset int, value byte) {
 	must(t, errors.Join(err, file.Close()))
 }
 
-// The flips are made under an open store, which maps the file, so every bit of a block can be tried.
-func TestNoBitOfABlockChangesABlobOrHidesItFromAMove(t *testing.T) {
+// The flips are made under an open store, which maps the file, so every bit of a block and its index can be tried.
+func TestNoBitOfATableChangesABlobOrHidesItFromAMove(t *testing.T) {
 	b := openOneBlock(t)
 	data, err := os.ReadFile(b.table)
 	must(t, err)
 	const footerBytes = 14
 	blockBytes, noticed := bytes.Index(data, []byte(fourEntries))+footerBytes, 0
-	for bit := range 8 * blockBytes {
+	for bit := range 8 * len(data) {
 		if b.write(t, bit/8, data[bit/8]^1<<(bit%8)); !b.readable(t) {
 			if noticed++; b.store.Reclaim(t.Context(), true) == nil {
 				// A scan can get by damage that a search cannot, but then the copy must be whole.
@@ -166,5 +166,25 @@ func TestDamageThatBadgerMeetsAtOpenIsAnError(t *testing.T) {
 	spoilFirstBlock(t, table)
 	if _, err := blob.Open(volume, dir, 1<<30, slog.Default(), func() {}); err == nil || !strings.Contains(err.Error(), table) {
 		t.Errorf("got %v, want damage to %s", err, table)
+	}
+}
+
+func TestAnIndexDamagedUnderAnOpenStorePreventsCompaction(t *testing.T) {
+	const tables = 24
+	dir := t.TempDir()
+	fillTables(t, dir, tables, slog.Default())
+	var log strings.Builder
+	volume := disk.NewVolume(dir, nil)
+	store, err := blob.Open(volume, dir, 1<<30, slog.New(slog.NewTextHandler(&log, nil)), func() {})
+	must(t, err)
+	table := filepath.Join(dir, "00000001", "000003.sst")
+	must(t, os.Truncate(table, 4096))
+	bundle, err := store.Create(0, volume.Within(disk.ForData))
+	must(t, err)
+	writer := bundle.NewWriter()
+	must(t, writer.Put([]byte("new"), []byte("new")))
+	must(t, writer.Flush())
+	if must(t, store.Close()); !strings.Contains(log.String(), table) {
+		t.Errorf("the log says %q", &log)
 	}
 }

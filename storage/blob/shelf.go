@@ -48,9 +48,11 @@ type shelf struct {
 	db   *badger.DB // nil once closed
 
 	logger *slog.Logger
-	// compacting is held while tables are replaced. It guards uncompactable, which says that one is damaged.
+	// compacting is held while tables are replaced. It guards uncompactable, which says that
+	// one is damaged, and lackedRoom, which is when a compaction was last put off.
 	compacting    sync.Mutex
 	uncompactable bool
+	lackedRoom    time.Time
 	// explained has the error for each key that could not be read.
 	explained sync.Map
 }

@@ -49,6 +49,7 @@ type Store struct {
 func Open(volume *disk.Volume, dir string, memory int, logger *slog.Logger, released func()) (*Store, error) {
 	s := &Store{volume: volume, dir: dir, logger: logger, released: released, bundles: map[uint64]weak.Pointer[Bundle]{}, lastCreated: time.Now()}
 	s.tableBytes = tableBytesWithin(memory)
+	trapAssertions()
 	err := s.checkRoomToOpen()
 	if disk.IsFull(err) {
 		logger.Warn("the disk is full, so reads are slower and writes fail until there is room", "error", err)
