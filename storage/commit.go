@@ -78,7 +78,8 @@ var logEncoders = sync.Pool{New: func() any {
 
 // Prepare does the slow part of Commit ahead of it, for a caller that commits under a lock.
 func (t *Txn) Prepare(ctx context.Context) error {
-	if err := t.seal(ctx); err != nil {
+	// With no rows it is not held back, since DROP may be the way to end what keeps checkpoints failing.
+	if err := t.seal(ctx); err != nil || t.Empty() {
 		return err
 	}
 	return t.store.awaitRoom(ctx)

@@ -23,3 +23,6 @@ func (s *Store) Reclaim(ctx context.Context) error {
 
 // Flush is a checkpoint with no merge after it.
 func (s *Store) Flush(ctx context.Context) error { return s.checkpoint(ctx) }
+
+// CountRuns counts those of a timeline.
+func (s *Snapshot) CountRuns(id TimelineID) int { return len(s.runs(id)) }

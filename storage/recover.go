@@ -68,9 +68,12 @@ func (s *Store) recover(loadSchema func([]byte) (Schema, error)) error {
 		snapshot.replace(reference.timeline, nil, stored)
 	}
 	for id, buffers := range r.logged {
+		// The checkpoint that follows builds tiles, and a bug in that must not keep the store from opening.
+		spec := *snapshot.spec(id)
+		spec.TileSets = nil
 		for _, rows := range buffers {
 			rows.sort()
-			resident, err := s.writeRun(context.Background(), rows, commitRange{rows.firstCommit, r.commit}, snapshot.spec(id), nil)
+			resident, err := s.writeRun(context.Background(), rows, commitRange{rows.firstCommit, r.commit}, &spec, nil)
 			if err != nil {
 				return err
 			}

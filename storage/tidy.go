@@ -35,7 +35,9 @@ func (s *Store) mergeIfDue(ctx context.Context) error {
 	return cmp.Or(slices.DeleteFunc([]error{failure, s.blobs.Reclaim(ctx, false)}, disk.IsFull)...)
 }
 
-func (s *Store) mergeAll(ctx context.Context, thorough bool) (lacksRoom error) {
+// mergeAll, unless thorough, goes on past a timeline that fails. It reports a lack of room only if nothing else went wrong.
+func (s *Store) mergeAll(ctx context.Context, thorough bool) error {
+	var failure, lacksRoom error
 	// Under a steady load a merge is always due, and that must not put off giving space back.
 	const mostPasses = 8
 	for pass, again := 0, true; again; pass++ {
@@ -55,12 +57,15 @@ func (s *Store) mergeAll(ctx context.Context, thorough bool) (lacksRoom error) {
 			if disk.IsFull(err) {
 				lacksRoom = err
 			} else if err != nil {
-				return err
+				failure, more = cmp.Or(failure, err), false
+			}
+			if failure != nil && (thorough || cmp.Or(ctx.Err(), s.volume.Stopped()) != nil) {
+				return failure
 			}
 			again = again || more
 		}
 	}
-	return lacksRoom
+	return cmp.Or(failure, lacksRoom)
 }
 
 // timelineIDs lets a long job go through the timelines without keeping their old runs alive.
