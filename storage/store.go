@@ -196,6 +196,11 @@ func (s *Store) Close() error {
 	s.wantsCheckpoint = true
 	s.editing.Unlock()
 	err := s.checkpoint(context.Background())
+	if err != nil {
+		// A new segment says where the last ends, so that later damage there cannot pass for a torn write.
+		// If there is no room even for that, the log is as a crash leaves it.
+		_, _ = s.log.Rotate()
+	}
 	if disk.IsFull(err) {
 		s.logger.Warn("the log stays for the next start to replay", "error", err)
 		err = nil
