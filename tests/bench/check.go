@@ -44,6 +44,44 @@ func (r *standardRun) check() error {
 	return sameRows(got, want)
 }
 
+// checkLive compares live lookups of one key and of many, which the cache answers and no AS OF read does.
+func (r *standardRun) checkLive() error {
+	if r.NoPeers {
+		return nil
+	}
+	random, keys := rand.New(rand.NewPCG(5, 6)), make([]string, 1000)
+	for i := range keys {
+		keys[i] = "'" + r.key(random) + "'"
+	}
+	err := r.checkLiveLookup("user_id = ANY (ARRAY[" + strings.Join(keys, ", ") + "])")
+	for i := 0; i < 20 && err == nil; i++ {
+		err = r.checkLiveLookup("user_id = " + keys[i])
+	}
+	return err
+}
+
+// checkLiveLookup reads twice, to fill the cache first, and has PostgreSQL compute the rows at the time of the read.
+func (r *standardRun) checkLiveLookup(condition string) error {
+	query := "SELECT now(), * FROM user_stats WHERE " + condition + " ORDER BY user_id"
+	if _, err := r.psql(r.ours.url, query); err != nil {
+		return err
+	}
+	got, err := r.psql(r.ours.url, query)
+	if err != nil {
+		return err
+	}
+	at := "now()"
+	if now, _, found := strings.Cut(got, "|"); found {
+		at = "timestamptz '" + now + "'"
+	}
+	want, err := r.psql(r.postgres, "SELECT "+at+", * FROM (SELECT DISTINCT user_id FROM transactions WHERE "+condition+") k, "+
+		"LATERAL (SELECT "+postgresFeatures(at)+" AND user_id = k.user_id) f ORDER BY user_id")
+	if err != nil {
+		return err
+	}
+	return sameRows(got, want)
+}
+
 // sameRows allows for the rounding in a peer's sums.
 func sameRows(got, want string) error {
 	gotRows, wantRows := strings.Split(got, "\n"), strings.Split(want, "\n")

@@ -31,7 +31,7 @@ func (standardSuite) Run(b *bench) (err error) {
 		return err
 	}
 	b.startTable()
-	for _, step := range []func() error{r.startPeers, r.load, r.check, r.measureSize, r.coldLookups, r.lookups, r.manyKeyLookups, r.inserts, r.lookupsUnderLoad} {
+	for _, step := range []func() error{r.startPeers, r.load, r.check, r.checkLive, r.measureSize, r.coldLookups, r.lookups, r.manyKeyLookups, r.inserts, r.lookupsUnderLoad} {
 		if err := step(); err != nil {
 			return err
 		}
