@@ -7,6 +7,7 @@ import (
 
 	"github.com/lookbackdb/lookback/exec/spill"
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage/pace"
 )
 
 // task is a stretch of a read, with a reader and buffers of its own. It touches nothing else of the query.
@@ -39,7 +40,7 @@ type crew[T task] struct {
 	claim       spill.Claim
 	stopped     atomic.Bool
 	// cores holds those that no task is using.
-	cores chan *core
+	cores chan *pace.Pacer
 	// leader is the member whose rows the query waits for.
 	leader atomic.Pointer[member[T]]
 }
@@ -57,15 +58,15 @@ type member[T task] struct {
 	claim spill.Claim
 	wake  chan struct{}
 	// core is the task's while it runs, and queued says that it waits for one.
-	core   *core
+	core   *pace.Pacer
 	queued atomic.Bool
 }
 
 func (c *crew[T]) next() (*types.Batch, error) {
 	if c.cores == nil {
-		c.cores = make(chan *core, runtime.GOMAXPROCS(0))
+		c.cores = make(chan *pace.Pacer, runtime.GOMAXPROCS(0))
 		for range cap(c.cores) {
-			c.cores <- new(core)
+			c.cores <- new(pace.Pacer)
 		}
 	}
 	for {
@@ -164,7 +165,7 @@ func (c *crew[T]) halt(m *member[T]) error {
 			c.cores <- m.core
 			c.takeCore(m)
 		}
-		m.core.giveWay()
+		m.core.GiveWay()
 	}
 	if c.stopped.Load() {
 		return types.Errorf(types.QueryCanceled, "the read was closed")
@@ -190,7 +191,7 @@ func (c *crew[T]) close() {
 	}
 	c.dismissIdle()
 	for len(c.cores) > 0 {
-		(<-c.cores).close()
+		(<-c.cores).Close()
 	}
 	c.claim.Release()
 	c.queue, c.cores, c.lent, c.ended = nil, nil, false, false

@@ -1,6 +1,10 @@
 package storage
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/lookbackdb/lookback/storage/pace"
+)
 
 // pageSource yields the pages of a new run in order, filling the empty page that it is given.
 type pageSource interface {
@@ -31,6 +35,8 @@ func eachPageAhead(source pageSource, visit func(*Page) error) (err error) {
 	go func() {
 		defer close(filled)
 		defer recoverInto(&fillErr)
+		var pacer pace.Pacer
+		defer pacer.Close()
 		more := true
 		for pages := range empty {
 			pages = pages[:0]
@@ -43,6 +49,7 @@ func eachPageAhead(source pageSource, visit func(*Page) error) (err error) {
 				(*last).reset()
 				more, fillErr = source.fill(*last)
 				size += (*last).size()
+				pacer.GiveWay()
 			}
 			if fillErr != nil {
 				return

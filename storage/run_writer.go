@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lookbackdb/lookback/storage/blob"
+	"github.com/lookbackdb/lookback/storage/pace"
 )
 
 // commitRange is the first and last commits that a run stems from.
@@ -51,7 +52,13 @@ func (s *Store) writeRun(ctx context.Context, source pageSource, commits commitR
 	if r.stored() {
 		each = eachPageAhead
 	}
+	var pacer pace.Pacer
+	defer pacer.Close()
 	err := each(source, func(p *Page) error {
+		// A commit may hold locks while it writes its first page, which is mostly its only one.
+		if len(r.firstTimes) > 0 {
+			pacer.GiveWay()
+		}
 		if err := w.addPage(p, future); err != nil {
 			return err
 		}
@@ -141,7 +148,10 @@ func (r *run) addTiles(ctx context.Context, spec *Spec, done *atomic.Int64) (err
 		return nil
 	}
 	w := newRunWriter(r, missing, spec.Fillers)
+	var pacer pace.Pacer
+	defer pacer.Close()
 	for i := range r.pages {
+		pacer.GiveWay()
 		p, err := r.peekPage(i)
 		if err == nil {
 			err = w.addTiles(p, r.starts[i])

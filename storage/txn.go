@@ -269,7 +269,7 @@ func (t *Txn) RollbackTo(point Savepoint) {
 		defer t.store.retired()
 		t.wroteToDisk = len(point.runs.timelines) > 0
 	}
-	const keptRows, keptBytes, keptBuffers = 4 * pageRows, 1 << 20, 64
+	const keptRows, keptBytes, keptBuffers = 8 * pageRows, 1 << 20, 64
 	if len(t.buffers) > keptBuffers {
 		t.buffers = nil
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/storage"
+	"github.com/lookbackdb/lookback/storage/pace"
 )
 
 // Everything returns the scan of all the visible rows of a timeline that has the given number of values.
@@ -19,8 +20,10 @@ func Everything(timeline catalog.ID, values int) *storage.Scan {
 // eachRows passes all the rows of a scan to visit.
 func eachRows(ctx context.Context, scanner *storage.Scanner, snapshot *storage.Snapshot, scan *storage.Scan, visit func(*storage.Rows) error) error {
 	defer scanner.Close()
+	var pacer pace.Pacer
+	defer pacer.Close()
 	err := scanner.Open(snapshot, scan)
-	for err == nil {
+	for ; err == nil; pacer.GiveWay() {
 		var rows *storage.Rows
 		if rows, err = scanner.NextRows(); rows == nil {
 			break

@@ -12,6 +12,7 @@ import (
 	"github.com/lookbackdb/lookback/planner/plan"
 	"github.com/lookbackdb/lookback/sql/ast"
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage/pace"
 )
 
 func (s *session) copyIn(ctx context.Context, node *ast.Copy, options pgwire.CopyOptions, at moment) (int64, error) {
@@ -40,7 +41,10 @@ func (s *session) copyIn(ctx context.Context, node *ast.Copy, options pgwire.Cop
 	if err != nil {
 		return 0, err
 	}
+	var pacer pace.Pacer
+	defer pacer.Close()
 	for {
+		pacer.GiveWay()
 		batch, err := in.Next(ctx)
 		if err != nil {
 			return 0, err

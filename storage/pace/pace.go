@@ -1,0 +1,70 @@
+// Package pace lets long work give way to short requests.
+//
+// Go looks for network input only when a processor has nothing to run, or else every 10 ms. While scans, loads and
+// merges filled every core, each lookup would wait that long. runtime.Gosched does not help, as it leaves the
+// caller runnable. So long work now and then waits for input of its own, which is found with everyone else's.
+package pace
+
+import (
+	"os"
+	"syscall"
+	"time"
+)
+
+// Work gives way after shortestTurn if others used the last pause, and ever less often if they did not.
+const (
+	shortestTurn, longestTurn = 100 * time.Microsecond, time.Millisecond
+	emptyPause                = 20 * time.Microsecond
+)
+
+// Pacer serves one goroutine at a time. Its zero value is ready, and it must be closed.
+type Pacer struct {
+	resumed time.Time
+	turn    time.Duration
+	// The pipe is made when first needed.
+	in, out *os.File
+}
+
+// GiveWay lets the sessions that have input run first, if the turn is over.
+func (p *Pacer) GiveWay() {
+	if p.turn == 0 {
+		p.resumed, p.turn = time.Now(), longestTurn
+	}
+	if time.Since(p.resumed) < p.turn {
+		return
+	}
+	paused := time.Now()
+	p.awaitPoll()
+	if p.resumed, p.turn = time.Now(), min(2*p.turn, longestTurn); p.resumed.Sub(paused) > emptyPause {
+		p.turn = shortestTurn
+	}
+}
+
+// awaitPoll ignores errors, since without a pipe the other sessions are only slower.
+func (p *Pacer) awaitPoll() {
+	if p.in == nil {
+		p.in, p.out, _ = os.Pipe()
+	}
+	raw, err := p.in.SyscallConn()
+	if err != nil {
+		return
+	}
+	var token [1]byte
+	sent := false
+	_ = raw.Read(func(fd uintptr) (done bool) {
+		if sent {
+			_, _ = syscall.Read(int(fd), token[:])
+			return true
+		}
+		_, err := p.out.Write(token[:])
+		sent = true
+		return err != nil
+	})
+}
+
+// Close frees the pipe.
+func (p *Pacer) Close() {
+	if p.in != nil {
+		_, _ = p.in.Close(), p.out.Close()
+	}
+}
