@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"runtime"
 	"runtime/debug"
 	"sync/atomic"
 
@@ -64,7 +63,7 @@ type member[T task] struct {
 
 func (c *crew[T]) next() (*types.Batch, error) {
 	if c.cores == nil {
-		c.cores = make(chan *pace.Pacer, runtime.GOMAXPROCS(0))
+		c.cores = make(chan *pace.Pacer, pace.Cores())
 		for range cap(c.cores) {
 			c.cores <- new(pace.Pacer)
 		}

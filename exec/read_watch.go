@@ -1,10 +1,9 @@
 package exec
 
 import (
-	"runtime"
-
 	"github.com/lookbackdb/lookback/exec/spill"
 	"github.com/lookbackdb/lookback/exec/timeline"
+	"github.com/lookbackdb/lookback/storage/pace"
 )
 
 // watchOf bounds the states of a reader that runs on the query's own goroutine.
@@ -19,7 +18,7 @@ func (q *state) watchOf(claim *spill.Claim) timeline.Watch {
 }
 
 // crewSize is enough tasks to keep the cores busy while the rows of one are being read.
-func crewSize() int { return min(2*runtime.GOMAXPROCS(0)+1, maxCrew) }
+func crewSize() int { return min(2*pace.Cores()+1, maxCrew) }
 
 // turnOf bounds what a member cannot spill. Past its part of an operator's share of memory,
 // it waits until it leads, so that large states take turns and do not fail each other.

@@ -49,6 +49,7 @@ func (m *memorySize) UnmarshalText(text []byte) error {
 
 // start runs a server that has the process to itself.
 func start(config server.Config) (*server.Server, error) {
+	addSpareProcessor()
 	holdHeapWithin(config.Memory)
 	return server.Start(config)
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
-	"runtime"
 	"strings"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/lookbackdb/lookback/server/engine"
 	"github.com/lookbackdb/lookback/server/kafka/record"
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage/pace"
 )
 
 // Source returns the driver of CREATE SOURCE ... FROM KAFKA.
@@ -133,7 +133,7 @@ func (s *source) read(ctx context.Context) error {
 	}
 	defer fetcher.client.Close()
 
-	decoders := runtime.GOMAXPROCS(0)
+	decoders := pace.Cores()
 	line := newConveyor(s.task.Relation, 8*decoders)
 	group, ctx := errgroup.WithContext(ctx)
 	run := func(job func() error) {

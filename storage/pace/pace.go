@@ -7,6 +7,7 @@ package pace
 
 import (
 	"os"
+	"runtime"
 	"syscall"
 	"time"
 )
@@ -68,3 +69,6 @@ func (p *Pacer) Close() {
 		_, _ = p.in.Close(), p.out.Close()
 	}
 }
+
+// Cores returns how many goroutines of long work can truly run at once.
+func Cores() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }
