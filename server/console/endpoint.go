@@ -72,6 +72,8 @@ func readJSON[T any](r *http.Request, mostBytes int64) (body T, err error) {
 	}
 	text, err := io.ReadAll(io.LimitReader(r.Body, mostBytes+1))
 	if int64(len(text)) > mostBytes {
+		// A client that is still sending would see a broken connection, and not the reason.
+		_, _ = io.CopyN(io.Discard, r.Body, types.MaxMessageBytes)
 		return body, types.Errorf(types.ProgramLimitExceeded, "the console takes a request of at most %d bytes", mostBytes).WithHint("Use psql.")
 	}
 	if err == nil {
