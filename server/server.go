@@ -120,6 +120,9 @@ func resolve(address string) (*net.TCPAddr, error) {
 	return resolved, nil
 }
 
+// WrittenWithin reports whether rows are being written, or were that recently.
+func (s *Server) WrittenWithin(period time.Duration) bool { return s.engine.WrittenWithin(period) }
+
 // Addr returns the host and port that the server listens on.
 func (s *Server) Addr() string { return s.listener.Addr().String() }
 

@@ -1,5 +1,7 @@
 package storage
 
+import "time"
+
 // Usage is what a store holds in memory, in bytes.
 type Usage struct {
 	Cached, Resident, Buffered int64
@@ -14,4 +16,9 @@ func (s *Store) Usage() Usage {
 	defer s.cache.mu.Unlock()
 	usage.Cached, usage.CacheLoads = int64(s.cache.bytes), s.cache.loads
 	return usage
+}
+
+// WrittenWithin reports whether a transaction has rows in hand, or one committed that recently.
+func (s *Store) WrittenWithin(period time.Duration) bool {
+	return s.buffered.Load() > 0 || s.clock.wall()-s.Latest().Commit < period.Microseconds()
 }

@@ -49,9 +49,12 @@ func (m *memorySize) UnmarshalText(text []byte) error {
 
 // start runs a server that has the process to itself.
 func start(config server.Config) (*server.Server, error) {
-	addSpareProcessor()
 	holdHeapWithin(config.Memory)
-	return server.Start(config)
+	s, err := server.Start(config)
+	if err == nil {
+		go keepSpareProcessor(s)
+	}
+	return s, err
 }
 
 func (c *serveCommand) Validate() error {

@@ -9,6 +9,7 @@ import (
 	"github.com/lookbackdb/lookback/pgwire"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage"
+	"github.com/lookbackdb/lookback/storage/pace"
 )
 
 // session is one connection. It implements pgwire.Session.
@@ -100,6 +101,7 @@ func (s *session) startStatement(ctx context.Context) (moment, error) {
 	if s.block.status == pgwire.TxFailed {
 		return moment{}, errInFailedTransaction()
 	}
+	pace.NoteRequest()
 	committed, now := s.engine.store.Read()
 	s.refreshRights(committed)
 	if s.transaction.ahead > now {

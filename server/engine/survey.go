@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"time"
+
 	"github.com/lookbackdb/lookback/catalog"
 	"github.com/lookbackdb/lookback/exec/timeline"
 	"github.com/lookbackdb/lookback/server/system"
@@ -34,3 +36,6 @@ func (e *Engine) Writable() error {
 	}
 	return e.store.Volume().CheckRoom(0, disk.ForData)
 }
+
+// WrittenWithin reports whether rows are being written, or were that recently.
+func (e *Engine) WrittenWithin(period time.Duration) bool { return e.store.WrittenWithin(period) }

@@ -8,15 +8,23 @@ package pace
 import (
 	"os"
 	"runtime"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
 
-// Work gives way after shortestTurn if others used the last pause, and ever less often if they did not.
-const (
-	shortestTurn, longestTurn = 100 * time.Microsecond, time.Millisecond
-	emptyPause                = 20 * time.Microsecond
-)
+// Work gives way after shortestTurn if a request came during the last turn, and ever less often if none did.
+const shortestTurn, longestTurn = 100 * time.Microsecond, time.Millisecond
+
+// requested belongs to the process, as the processors do.
+var requested atomic.Bool
+
+// NoteRequest tells long work that there are requests to give way to. With no such work it only reads a flag.
+func NoteRequest() {
+	if !requested.Load() {
+		requested.Store(true)
+	}
+}
 
 // Pacer serves one goroutine at a time. Its zero value is ready, and it must be closed.
 type Pacer struct {
@@ -34,9 +42,8 @@ func (p *Pacer) GiveWay() {
 	if time.Since(p.resumed) < p.turn {
 		return
 	}
-	paused := time.Now()
 	p.awaitPoll()
-	if p.resumed, p.turn = time.Now(), min(2*p.turn, longestTurn); p.resumed.Sub(paused) > emptyPause {
+	if p.resumed, p.turn = time.Now(), min(2*p.turn, longestTurn); requested.Swap(false) {
 		p.turn = shortestTurn
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 const (
 	byKey         = "user_id = 'u' || :k"
+	manyKeysQuery = "SELECT * FROM user_stats WHERE user_id = ANY($1)"
 	lookupClients = 8
 )
 
@@ -36,6 +37,9 @@ func (r *standardRun) lookups() (err error) {
 		valkey, err = r.valkeyPeer(lookupClients)
 	}
 	if err == nil {
+		err = r.readEveryKey()
+	}
+	if err == nil {
 		err = r.compareTraffic(liveJob, live, r.computing(r.drawKey(), "now()"), r.serving(precomputedPeer, r.postgres, live), valkey, r.serving(idlePeer, r.idle, live))
 	}
 	if err == nil {
@@ -45,6 +49,20 @@ func (r *standardRun) lookups() (err error) {
 		err = r.compareTraffic(pastJob, past, r.computing(r.drawKey()+r.drawTime(), "to_timestamp(:t)"), r.serving(idlePeer, r.idle, past))
 	}
 	return err
+}
+
+// readEveryKey warms Lookback. A round of traffic reaches only some of the rare keys, and the rest would be timed cold.
+func (r *standardRun) readEveryKey() error {
+	conn, err := pgx.Connect(r.ctx, r.ours.url)
+	if err != nil {
+		return err
+	}
+	keys := make([]string, r.keys)
+	for i := range keys {
+		keys[i] = fmt.Sprint("u", i)
+	}
+	_, err = conn.Exec(r.ctx, manyKeysQuery, keys)
+	return errors.Join(err, conn.Close(r.ctx))
 }
 
 // coldLookups restarts Lookback before each round, with its files out of the kernel's cache. PostgreSQL stays warm.
@@ -96,7 +114,7 @@ func (r *standardRun) manyKeyLookups() error {
 					return err
 				}
 				for err == nil && time.Since(start) < r.Round {
-					rows, _ := conn.Query(r.ctx, "SELECT * FROM user_stats WHERE user_id = ANY($1)", lists[done.Add(1)%int64(len(lists))])
+					rows, _ := conn.Query(r.ctx, manyKeysQuery, lists[done.Add(1)%int64(len(lists))])
 					_, err = pgx.ForEachRow(rows, make([]any, len(rows.FieldDescriptions())), func() error { return nil })
 				}
 				return errors.Join(err, conn.Close(r.ctx))
