@@ -37,7 +37,7 @@ func (b *bench) valkeyPeer(clients int) (peer, error) {
 		}
 		time.Sleep(50 * time.Millisecond)
 	}
-	return peer{"Valkey, `GET` of a precomputed value", func() (float64, error) {
+	return peer{"Valkey, GET of a precomputed value", func() (float64, error) {
 		output, err := send("get", int(150_000*b.Round.Seconds()))
 		found := valkeyRate.FindStringSubmatch(output)
 		if found == nil {
