@@ -2,7 +2,6 @@ package storage
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 
 	"github.com/lookbackdb/lookback/sql/types"
@@ -20,24 +19,13 @@ func sortKeys(keys *types.Vector, items, scratch []radix.Item) {
 	}
 }
 
-// rankOf returns a key's first eight bytes as a number, padded with zeros.
-func rankOf(key []byte) (rank uint64) {
-	if len(key) >= 8 {
-		return binary.BigEndian.Uint64(key)
-	}
-	for i, c := range key {
-		rank |= uint64(c) << (56 - 8*i)
-	}
-	return rank
-}
-
 // sortKeysFrom sorts keys that agree before an offset, eight bytes at a time.
 func sortKeysFrom(keys *types.Vector, offset int, items, scratch []radix.Item) {
 	longest := 0
 	for i, item := range items {
 		key := keys.Bytes(int(item.ID))
 		longest = max(longest, len(key))
-		items[i].Rank = rankOf(key[min(offset, len(key)):])
+		items[i].Rank = radix.BytesRank(key[min(offset, len(key)):])
 	}
 	if offset >= longest {
 		// What is left differs only in trailing zero bytes.

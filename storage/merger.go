@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/sql/types/radix"
 )
 
 // merger interleaves stretches of runs into pages in timeline order. Scans,
@@ -64,7 +65,7 @@ type cursor struct {
 
 func (c *cursor) moveToKey(number int) {
 	c.keyNumber, c.key = number, c.source.page.keys.Bytes(number)
-	c.rank = rankOf(c.key)
+	c.rank = radix.BytesRank(c.key)
 }
 
 // source is a page with its needed columns at hand.

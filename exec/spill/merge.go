@@ -6,6 +6,7 @@ import (
 
 	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/sql/types/radix"
 )
 
 // fanIn returns how many spools to merge at once, each with a block in memory.
@@ -56,7 +57,7 @@ func newMerger(spools []*Spool, columns []types.Type) *merger {
 
 func (c *cursor) readKey() {
 	c.key = c.batch.Columns[len(c.batch.Columns)-1].Bytes(c.row)
-	c.words = [2]uint64{firstWord(c.key), firstWord(c.key[min(8, len(c.key)):])}
+	c.words = [2]uint64{radix.BytesRank(c.key), radix.BytesRank(c.key[min(8, len(c.key)):])}
 }
 
 // refill reads the next block, and reports whether there was one.

@@ -3,12 +3,12 @@ package spill
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"math/bits"
 	"slices"
 
 	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/sql/types/radix"
 )
 
 // Order is the direction of one sort key.
@@ -90,7 +90,7 @@ func (r *Radix) sortFrom(entries []entry, depth int) {
 		return
 	}
 	for i := range entries {
-		entries[i].word = firstWord(r.keys.Bytes(int(entries[i].row))[depth:])
+		entries[i].word = radix.BytesRank(r.keys.Bytes(int(entries[i].row))[depth:])
 	}
 	sortWords(entries, r.spare[:len(entries)])
 	for lo, hi := 0, 1; lo < len(entries); lo, hi = hi, hi+1 {
@@ -101,21 +101,6 @@ func (r *Radix) sortFrom(entries []entry, depth int) {
 			r.sortFrom(entries[lo:hi], depth+8)
 		}
 	}
-}
-
-func firstWord(key []byte) uint64 {
-	if len(key) >= 8 {
-		return binary.BigEndian.Uint64(key)
-	}
-	if n := len(key); n >= 4 {
-		// The two halves may overlap, and then agree.
-		return uint64(binary.BigEndian.Uint32(key))<<32 | uint64(binary.BigEndian.Uint32(key[n-4:]))<<(64-8*n)
-	}
-	var word uint64
-	for i, b := range key {
-		word |= uint64(b) << (56 - 8*i)
-	}
-	return word
 }
 
 func sortWords(entries, spare []entry) {

@@ -2,6 +2,7 @@
 package radix
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"slices"
 	"sync"
@@ -15,6 +16,22 @@ type Item struct {
 
 // SignedRank returns a rank that sorts as x does.
 func SignedRank(x int64) uint64 { return uint64(x) ^ 1<<63 }
+
+// BytesRank returns a key's first eight bytes, padded with zeros. Keys whose ranks differ sort as those do.
+func BytesRank(key []byte) uint64 {
+	if len(key) >= 8 {
+		return binary.BigEndian.Uint64(key)
+	}
+	if n := len(key); n >= 4 {
+		// The two halves may overlap, and then agree.
+		return uint64(binary.BigEndian.Uint32(key))<<32 | uint64(binary.BigEndian.Uint32(key[n-4:]))<<(64-8*n)
+	}
+	var word uint64
+	for i, b := range key {
+		word |= uint64(b) << (56 - 8*i)
+	}
+	return word
+}
 
 // Sort sorts items stably. scratch is as long as items. It splits on the top
 // bits of the ranks' spread, so times and keys take a pass or two whatever their range.
