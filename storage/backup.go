@@ -23,13 +23,16 @@ func (s *Store) Backup(snapshot *Snapshot, now int64) iter.Seq2[[]byte, error] {
 			}
 			for _, r := range line.runs {
 				piece = frames.Append(piece, archive.Run, binary.AppendUvarint(binary.AppendVarint(nil, r.commit), uint64(line.id)))
-				for name := range r.blobNames() {
-					data, err := r.storedForm(name, &pages)
+				// A resident run's tiles are soon made again.
+				var sets []*runTiles
+				if r.stored() {
+					sets = r.tileSets()
+				}
+				for pack, name := range r.blobNames(sets) {
+					data, err := r.storedForm(pack, name, &pages)
 					if err != nil {
 						yield(nil, err)
 						return
-					} else if data == nil {
-						continue
 					}
 					if piece = frames.Append(piece, archive.Blob, codec.AppendBytes(nil, name), data); len(piece) >= pieceBytes {
 						if !yield(piece, nil) {
@@ -38,17 +41,18 @@ func (s *Store) Backup(snapshot *Snapshot, now int64) iter.Seq2[[]byte, error] {
 						piece = piece[:0]
 					}
 				}
+				piece = frames.Append(piece, archive.Blob, codec.AppendBytes(nil, []byte{tileIndexBlob}), encodeTileIndex(sets))
 			}
 		}
 		yield(frames.Append(piece, archive.End), nil)
 	}
 }
 
-// storedForm returns one of the run's blobs. It returns nil for a resident run's tiles, which are soon made again.
-func (r *run) storedForm(name []byte, e *pageEncoder) ([]byte, error) {
+// storedForm returns one of the run's blobs.
+func (r *run) storedForm(pack int, name []byte, e *pageEncoder) ([]byte, error) {
 	switch {
 	case r.stored():
-		data, err := r.bundle.Get(name)
+		data, err := r.bundle.Get(pack, name)
 		if err != nil {
 			return nil, r.damage(name, err)
 		}
@@ -56,8 +60,6 @@ func (r *run) storedForm(name []byte, e *pageEncoder) ([]byte, error) {
 	case name[0] == pageBlob:
 		e.page = e.appendPage(e.page[:0], r.pages[pageNumber(name)].Load())
 		return e.page, nil
-	case name[0] == indexBlob:
-		return r.encode(&e.Encoder), nil
 	}
-	return nil, nil
+	return r.encode(&e.Encoder), nil
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/lookbackdb/lookback/storage/blob"
 	"github.com/lookbackdb/lookback/storage/codec"
@@ -22,7 +21,7 @@ type Findings struct {
 	Commit int64
 	// Rows counts those of every timeline, in pages and in the log, removed ones included.
 	Rows, Pages, TileBlocks, LogRecords int64
-	// Damage has the first error in each run, and in each file that no such error names.
+	// Damage has the first error in each run and in the log.
 	Damage []error
 }
 
@@ -59,22 +58,16 @@ func check(ctx context.Context, dir string, manifestFile []byte, loadSchema func
 	if err != nil {
 		return nil, err
 	}
-	files, err := blob.Inspect(pagesDir(dir))
+	blobs, err := blob.Open(disk.NewVolume(dir, nil), pagesDir(dir), func() {})
 	if err != nil {
 		return nil, err
 	}
-	err = inspectRuns(files, schema, r.stored, func(r *run, bundle blob.Inspected, err error) error {
-		if err == nil {
-			err = f.checkRun(ctx, r, bundle)
-		}
-		return f.note(err)
-	})
-	if err != nil {
-		return nil, err
-	}
-	for _, damage := range append(files.Faults(), files.Verify()...) {
-		if !slices.ContainsFunc(f.Damage, func(known error) bool { return strings.Contains(known.Error(), damage.Error()) }) {
-			f.Damage = append(f.Damage, damage)
+	defer func() { _ = blobs.Close() }()
+	for _, reference := range r.stored {
+		if spec := schema.Timeline(reference.timeline.owner()); spec != nil {
+			if err := f.note(f.checkRun(ctx, &run{owner: owner{then: spec.Owner}}, blobs, reference.bundle)); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return f, nil
@@ -102,15 +95,18 @@ func (f *Findings) checkLog(ctx context.Context, dir string, first uint64, r *re
 	return errors.Join(err, ctx.Err())
 }
 
-func (f *Findings) checkRun(ctx context.Context, r *run, bundle blobSource) error {
+func (f *Findings) checkRun(ctx context.Context, r *run, blobs *blob.Store, bundle uint64) error {
+	if err := r.open(blobs, bundle); err != nil {
+		return err
+	}
 	var found runIndex
-	for name := range r.blobNames() {
+	for pack, name := range r.blobNames(r.tileSets()) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		switch name[0] {
 		case pageBlob:
-			p, err := r.readPage(bundle, pageNumber(name))
+			p, err := r.peekPage(pageNumber(name))
 			if err != nil {
 				return err
 			}
@@ -125,11 +121,14 @@ func (f *Findings) checkRun(ctx context.Context, r *run, bundle blobSource) erro
 				return r.damage(name, errors.New("it does not agree with the pages"))
 			}
 		case tileBlockBlob:
-			if _, err := r.readTileBlock(bundle, name); err != nil {
+			if _, err := r.readTileBlock(pack, name); err != nil {
 				return err
 			}
 			f.TileBlocks++
 		}
+	}
+	if err := r.bundle.Verify(); err != nil {
+		return disk.Corrupt("every page of a run of %s is sound, but %v", r.owner, err)
 	}
 	return nil
 }

@@ -1,9 +1,6 @@
 package storage
 
-import (
-	"context"
-	"runtime"
-)
+import "context"
 
 // Abandon closes the store as a crash would leave it: with no checkpoint.
 func (s *Store) Abandon() error {
@@ -17,8 +14,8 @@ func (s *Store) BreakLog() error { return s.log.Close() }
 
 // Reclaim gives back all dead space, with no checkpoint first.
 func (s *Store) Reclaim(ctx context.Context) error {
-	runtime.GC()
-	return s.blobs.Reclaim(ctx, true)
+	_, err := s.reclaimAll(ctx, 0)
+	return err
 }
 
 // Flush is a checkpoint with no merge after it.

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"sync/atomic"
@@ -61,7 +62,7 @@ func (s *Store) flushIfDue(ctx context.Context) error {
 	s.editing.Unlock()
 	if due {
 		if err := s.checkpoint(ctx); err != nil {
-			return err
+			return errors.Join(err, s.unlistDropped())
 		}
 	}
 	s.flushing.Lock()
@@ -139,6 +140,7 @@ func (s *Store) checkpoint(ctx context.Context) (err error) {
 	if err != nil || at == nil {
 		return err
 	}
+	defer s.mergeWork.raise()
 	defer s.retired()
 	resident, flushed := make([][]*run, len(at.snapshot.timelines)), make([]*run, len(at.snapshot.timelines))
 	for i, line := range at.snapshot.timelines {
@@ -188,7 +190,7 @@ func (s *Store) cutLog() (*cut, error) {
 	if s.loggedBytes == 0 && !s.wantsCheckpoint {
 		return nil, nil
 	}
-	// An attempt that ran out of room would leave dead pages, and less room for the next.
+	// An attempt that ran out of room would only leave another log segment.
 	if resident := s.Latest().residentBytes(); resident > 0 {
 		if err := s.volume.CheckRoom(int64(min(resident, s.loggedBytes)), disk.ForUpkeep); err != nil {
 			return nil, err

@@ -84,15 +84,16 @@ func FuzzTiles(f *testing.F) {
 	f.Add(block.encode(nil, new(codec.Encoder)))
 	var index runTiles
 	index.levels[1] = []tileSlot{{exists: true}, {}, {exists: true}}
-	f.Add(index.encodeIndex())
+	f.Add(encodeTileIndex([]*runTiles{&index, {name: TileName{1}}}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if block := new(tileBlock); block.decode(data) == nil {
 			for i := range blockTiles {
 				block.tiles.Bytes(i)
 			}
 		}
-		if index, again := new(runTiles), new(runTiles); index.decodeIndex(data) == nil {
-			if encoded := index.encodeIndex(); again.decodeIndex(encoded) != nil || !bytes.Equal(again.encodeIndex(), encoded) {
+		if sets, err := decodeTileIndex(data, 0); err == nil {
+			encoded := encodeTileIndex(sets)
+			if again, err := decodeTileIndex(encoded, 0); err != nil || !bytes.Equal(encodeTileIndex(again), encoded) {
 				t.Fatal("the index does not survive being written again")
 			}
 		}

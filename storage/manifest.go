@@ -60,6 +60,18 @@ func (s *Store) writeManifest() error {
 	return nil
 }
 
+// unlistDropped lets go of dropped timelines when there is no room for a checkpoint, which would. The log has the drop.
+func (s *Store) unlistDropped() error {
+	s.manifestLock.Lock()
+	defer s.manifestLock.Unlock()
+	latest := s.Latest()
+	if !slices.ContainsFunc(s.manifest.runs, func(r *run) bool { return latest.Schema.Timeline(r.owner.timeline) == nil }) {
+		return nil
+	}
+	defer s.retired()
+	return s.writeManifest()
+}
+
 // readManifest loads s.manifest and returns the runs that it lists. In an empty folder it starts a store.
 func (s *Store) readManifest() (references []runReference, err error) {
 	path := filepath.Join(s.dir, manifestName)

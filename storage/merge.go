@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/lookbackdb/lookback/storage/blob"
 	"github.com/lookbackdb/lookback/storage/disk"
 )
 
@@ -31,6 +30,8 @@ const (
 	foldTombstones = 256
 	// foldRest is how many times as long as a fold took must pass before the next.
 	foldRest = 10
+	// A run is written again once more than one part in deadTileShare is the tiles of dropped views.
+	deadTileShare = 10
 )
 
 func (p mergePolicy) pick(runs []*run, eligible func(*run) bool) []*run {
@@ -77,20 +78,13 @@ func (s *Store) mergeRuns(ctx context.Context, inputs, tombstones []*run, spec *
 	for _, r := range slices.Concat(inputs, tombstones) {
 		m.commit = max(m.commit, r.commit)
 	}
-	var bundle *blob.Bundle
-	if room != nil {
-		bundle, err = s.blobs.Create(storedBytes(inputs)+storedBytes(tombstones), room)
-	}
-	if err == nil {
-		err = m.addWhole(inputs, false)
-	}
-	if err == nil {
+	if err = m.addWhole(inputs, false); err == nil {
 		err = m.addWhole(tombstones, true)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return s.writeRun(ctx, m, commitRange{firstCommit(inputs), m.commit}, spec, bundle)
+	return s.writeRun(ctx, m, commitRange{firstCommit(inputs), m.commit}, spec, room)
 }
 
 func storedBytes(runs []*run) (bytes int64) {
@@ -110,6 +104,7 @@ func everVisible(commit, removal int64) bool { return removal == 0 || removal > 
 // A thorough merge is the last, unless it had to leave runs out: going on to those that arrive meanwhile might never end.
 func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool) (again bool, err error) {
 	checkpointed := func(r *run) bool { return r.checkpointed }
+	mayShedTiles := s.tiling.Load() == 0
 	s.editing.Lock()
 	snapshot := s.Latest()
 	all, inputs := choose(snapshot.runs(id), checkpointed), storedPolicy.pick(snapshot.runs(id), checkpointed)
@@ -130,9 +125,13 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 	case fold, thorough && len(all) > 1:
 		inputs = all
 	case thorough:
-		inputs = choose(all, func(r *run) bool { return spec.DropsOld && r.earliest < spec.Floor || r.hasTilesBeyond(spec.TileSets) })
+		inputs = choose(all, func(r *run) bool {
+			return spec.DropsOld && r.earliest < spec.Floor || r.tileBytesBeyond(spec.TileSets) > 0
+		})
 	case inputs == nil:
-		inputs = choose(all, func(r *run) bool { return spec.DropsOld && r.earliest < spec.Floor })
+		inputs = choose(all, func(r *run) bool {
+			return spec.DropsOld && r.earliest < spec.Floor || mayShedTiles && deadTileShare*r.tileBytesBeyond(spec.TileSets) > r.bundle.Size()
+		})
 	}
 	if inputs = inputs[:min(len(inputs), widestMerge)]; !fold {
 		tombstones = nil
@@ -140,7 +139,7 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 	if len(inputs) == 0 && !fold {
 		return false, nil
 	}
-	// A merge that ran out of room would only add dead pages. Runs that have expired whole need none.
+	// A merge that ran out of room would be wasted. Runs that have expired whole need none.
 	room, expired := s.volume.Within(disk.ForData), func(r *run) bool { return spec.DropsOld && r.latest < spec.Floor }
 	if thorough {
 		room = s.volume.Within(disk.ForUpkeep)
@@ -152,8 +151,9 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 			return false, err
 		}
 	}
+	defer s.retired()
 	merged, err := s.mergeRuns(ctx, inputs, tombstones, spec, room)
-	if s.garbage.Store(true); err != nil {
+	if err != nil {
 		return false, err
 	}
 	if fold {
@@ -169,8 +169,17 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 	return again, s.writeManifest()
 }
 
-// BuildTiles adds tiles to those of a timeline's committed runs that lack them, and counts the rows in done.
-func (s *Store) BuildTiles(ctx context.Context, id TimelineID, spec *Spec, done *atomic.Int64) (err error) {
+// BuildTiles adds tiles to those of a timeline's committed runs that lack them, and counts
+// the rows in done. Until the transaction ends, they are not taken for those of a dropped view.
+func (t *Txn) BuildTiles(ctx context.Context, id TimelineID, spec *Spec, done *atomic.Int64) error {
+	if !t.builtTiles {
+		t.builtTiles = true
+		t.store.tiling.Add(1)
+	}
+	return t.store.buildTiles(ctx, id, spec, done)
+}
+
+func (s *Store) buildTiles(ctx context.Context, id TimelineID, spec *Spec, done *atomic.Int64) (err error) {
 	defer recoverInto(&err)
 	for _, r := range s.Latest().runs(id) {
 		if err := r.addTiles(ctx, spec, done); err != nil {

@@ -171,7 +171,7 @@ func (p *Piece) cover(lo, hi int64, set *TileSet, visitor Visitor) error {
 	if set != nil && hi-lo >= smallest {
 		tiles = p.run.tilesOf(set.Name)
 	}
-	if tiles == nil || tiles == noTiles {
+	if tiles == nil || tiles.empty() {
 		return p.visitRows(lo, hi, visitor)
 	}
 	// The rows from lo to at have no tile and are yet to be visited.

@@ -34,17 +34,15 @@ func readRecordHeader(r *codec.Reader) recordHeader {
 type runReference struct {
 	timeline TimelineID
 	bundle   uint64
-	size     int64
 	commit   int64
 }
 
 func appendRunReference(dst []byte, id TimelineID, r *run) []byte {
-	dst = binary.AppendUvarint(binary.AppendUvarint(dst, uint64(id)), r.bundle.ID())
-	return binary.AppendVarint(dst, r.bundle.Size())
+	return binary.AppendUvarint(binary.AppendUvarint(dst, uint64(id)), r.bundle.ID())
 }
 
 func readRunReference(r *codec.Reader, commit int64) runReference {
-	return runReference{timeline: TimelineID(r.Uint()), bundle: r.Uint(), size: r.Int(), commit: commit}
+	return runReference{timeline: TimelineID(r.Uint()), bundle: r.Uint(), commit: commit}
 }
 
 func appendSchemaEntry(dst, schema []byte) []byte {

@@ -43,10 +43,7 @@ func (s *Store) recover(loadSchema func([]byte) (Schema, error)) error {
 	if snapshot.Schema, err = loadSchema(r.schema); err != nil {
 		return err
 	}
-	if err := survey(s.dir, snapshot.Schema, r.stored); err != nil {
-		return err
-	}
-	if s.blobs, err = blob.Open(s.volume, pagesDir(s.dir), s.budget.whole, s.logger, s.mergeWork.raise); err != nil {
+	if s.blobs, err = blob.Open(s.volume, pagesDir(s.dir), s.reclaimWork.raise); err != nil {
 		return err
 	}
 	for i, reference := range r.stored {
@@ -56,10 +53,7 @@ func (s *Store) recover(loadSchema func([]byte) (Schema, error)) error {
 			continue
 		}
 		stored := &run{commit: reference.commit, cache: &s.cache, owner: owner{s, spec.ID, spec.Owner}}
-		if stored.bundle, err = s.blobs.Claim(reference.bundle, reference.size); err != nil {
-			return stored.damage([]byte{indexBlob}, err)
-		}
-		if err := stored.open(stored.bundle); err != nil {
+		if err := stored.open(s.blobs, reference.bundle); err != nil {
 			return err
 		}
 		if stored.checkpointed = i < len(listed); stored.checkpointed {
@@ -79,6 +73,10 @@ func (s *Store) recover(loadSchema func([]byte) (Schema, error)) error {
 			}
 			snapshot.replace(id, nil, resident)
 		}
+	}
+	// This also syncs the folder, so that the manifest that was read is durable before any run that it omits is deleted.
+	if err := s.volume.Change("make the folder for pages", pagesDir(s.dir), func() error { return disk.MakeDir(pagesDir(s.dir)) }); err != nil {
+		return err
 	}
 	snapshot.dropUnused()
 	s.counter.Store(r.counter)

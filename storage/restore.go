@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -74,9 +73,10 @@ func restoreInto(ctx context.Context, dir, name string, backup io.Reader, loadSc
 		return nil, err
 	}
 	volume := disk.NewVolume(dir, nil)
-	// A restore has no budget, and takes that of a server by default.
-	const memory = 1 << 30
-	blobs, err := blob.Open(volume, pagesDir(dir), memory, slog.Default(), func() {})
+	if err := disk.MakeDir(pagesDir(dir)); err != nil {
+		return nil, err
+	}
+	blobs, err := blob.Open(volume, pagesDir(dir), func() {})
 	if err != nil {
 		return nil, err
 	}
@@ -86,6 +86,8 @@ func restoreInto(ctx context.Context, dir, name string, backup io.Reader, loadSc
 	})
 	if err == nil {
 		err = u.finishRun()
+	} else if u.writer != nil {
+		u.writer.Close()
 	}
 	if errors.Is(err, codec.ErrMalformed) {
 		err = fmt.Errorf("%s was not written by Lookback: %w", name, err)
@@ -133,9 +135,8 @@ func (u *unpacker) add(kind archive.Kind, payload []byte) (err error) {
 			return err
 		}
 		u.run, u.timeline = &run{commit: r.Int()}, TimelineID(r.Uint())
-		if u.run.bundle, err = u.blobs.Create(0, u.room); err == nil {
-			u.writer = u.run.bundle.NewWriter()
-		}
+		u.run.bundle = u.blobs.Create(u.room)
+		u.writer = u.run.bundle.NewWriter()
 	default:
 		name := r.Take(r.Count(blob.LongestName))
 		if len(name) == 0 {
@@ -150,7 +151,8 @@ func (u *unpacker) finishRun() error {
 	if u.run == nil {
 		return nil
 	}
-	err := u.writer.Flush()
+	defer u.writer.Close()
+	_, err := u.writer.Finish()
 	u.entries = appendManifestEntry(u.entries, u.timeline, u.run)
 	return err
 }

@@ -3,6 +3,7 @@ package storage
 import (
 	"bytes"
 	"encoding/binary"
+	"iter"
 	"math"
 	"sync/atomic"
 
@@ -18,6 +19,9 @@ const (
 	tileIndexBlob = 'D'
 	tileBlockBlob = 'T'
 )
+
+// pagePack has a run's pages and index. The others have tiles that were added later.
+const pagePack = 0
 
 // run is rows of one timeline, sorted by key, event time and arrival, in pages. Its rows
 // never change; only tiles are added. It is either resident in memory or stored in a bundle.
@@ -106,11 +110,8 @@ func (r *run) peekPage(i int) (*Page, error) {
 	if p := r.pages[i].Load(); p != nil {
 		return p, nil
 	}
-	return r.readPage(r.bundle, i)
-}
-
-func (r *run) readPage(from blobSource, i int) (p *Page, err error) {
-	data, err := from.Get(pageName(i))
+	var p *Page
+	data, err := r.bundle.Get(pagePack, pageName(i))
 	if err == nil {
 		p, err = decodePage(data)
 	}
@@ -187,15 +188,35 @@ func (x *runIndex) encode(e *codec.Encoder) []byte {
 	return dst
 }
 
-// blobSource is a bundle, or an inspection of one.
-type blobSource interface {
-	Get(name []byte) ([]byte, error)
-	Names(prefix []byte) ([][]byte, error)
+// blobNames lists the pack and name of the run's pages, its index, and then the blocks of some of its tile sets.
+func (r *run) blobNames(sets []*runTiles) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		for i := range r.pages {
+			if !yield(pagePack, pageName(i)) {
+				return
+			}
+		}
+		if !yield(pagePack, []byte{indexBlob}) {
+			return
+		}
+		for _, tiles := range sets {
+			for level, slots := range tiles.levels {
+				for i := range slots {
+					if slots[i].exists && !yield(tiles.pack, tileBlockName(tiles.name, level, i)) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 // open reads the index and the tile indexes of a stored run.
-func (r *run) open(from blobSource) error {
-	data, err := from.Get([]byte{indexBlob})
+func (r *run) open(blobs *blob.Store, bundle uint64) (err error) {
+	if r.bundle, err = blobs.Claim(bundle); err != nil {
+		return r.damage([]byte{indexBlob}, err)
+	}
+	data, err := r.bundle.Get(pagePack, []byte{indexBlob})
 	if err == nil {
 		err = r.decode(data)
 	}
@@ -203,7 +224,7 @@ func (r *run) open(from blobSource) error {
 		return r.damage([]byte{indexBlob}, err)
 	}
 	r.pages = make([]atomic.Pointer[Page], len(r.firstTimes))
-	return r.openTiles(from)
+	return r.openTiles()
 }
 
 func (x *runIndex) decode(data []byte) error {

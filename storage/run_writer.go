@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lookbackdb/lookback/storage/blob"
+	"github.com/lookbackdb/lookback/storage/disk"
 	"github.com/lookbackdb/lookback/storage/pace"
 )
 
@@ -26,6 +27,7 @@ type runWriter struct {
 	encoder *pageEncoder
 }
 
+// newRunWriter returns a writer that must be closed.
 func newRunWriter(r *run, sets []*TileSet, fillers []Filler) *runWriter {
 	w := &runWriter{run: r, sets: sets, fillers: fillers}
 	if r.stored() {
@@ -34,24 +36,31 @@ func newRunWriter(r *run, sets []*TileSet, fillers []Filler) *runWriter {
 	return w
 }
 
+func (w *runWriter) close() {
+	if w.blobs != nil {
+		w.blobs.Close()
+	}
+}
+
 // startTiles makes the builders, unless it has, for the rows from a position on.
 func (w *runWriter) startTiles(start int64) {
 	if w.tiles == nil {
 		w.tiles = make([]tileBuilder, len(w.sets))
 		for i, set := range w.sets {
-			w.tiles[i] = tileBuilder{set: set, writer: w, keyStart: start}
+			w.tiles[i] = tileBuilder{set: set, tiles: &runTiles{name: set.Name}, writer: w, keyStart: start}
 		}
 	}
 }
 
-// writeRun makes a resident run or, given a bundle, a stored and synced one. It returns nil if there are no rows.
-func (s *Store) writeRun(ctx context.Context, source pageSource, commits commitRange, spec *Spec, bundle *blob.Bundle) (*run, error) {
-	r := &run{commit: commits.last, runIndex: runIndex{firstCommit: commits.first}, bundle: bundle, cache: &s.cache, owner: owner{s, spec.ID, spec.Owner}}
-	w, future := newRunWriter(r, spec.TileSets, spec.Fillers), s.Horizon()
+// writeRun makes a resident run or, given room on disk, a stored and synced one. It returns nil if there are no rows.
+func (s *Store) writeRun(ctx context.Context, source pageSource, commits commitRange, spec *Spec, room *disk.Allowance) (*run, error) {
+	r := &run{commit: commits.last, runIndex: runIndex{firstCommit: commits.first}, cache: &s.cache, owner: owner{s, spec.ID, spec.Owner}}
 	each := eachNewPage
-	if r.stored() {
-		each = eachPageAhead
+	if room != nil {
+		r.bundle, each = s.blobs.Create(room), eachPageAhead
 	}
+	w, future := newRunWriter(r, spec.TileSets, spec.Fillers), s.Horizon()
+	defer w.close()
 	var pacer pace.Pacer
 	defer pacer.Close()
 	err := each(source, func(p *Page) error {
@@ -124,19 +133,26 @@ func (w *runWriter) finish() error {
 }
 
 func (w *runWriter) finishTiles() error {
+	sets := make([]*runTiles, len(w.tiles))
 	for i := range w.tiles {
 		if err := w.tiles[i].finish(); err != nil {
 			return err
 		}
+		sets[i] = w.tiles[i].tiles
 	}
 	if w.run.stored() {
-		if err := w.blobs.Flush(); err != nil {
+		if err := w.blobs.Put([]byte{tileIndexBlob}, encodeTileIndex(sets)); err != nil {
 			return err
 		}
+		pack, err := w.blobs.Finish()
+		if err != nil {
+			return err
+		}
+		for _, tiles := range sets {
+			tiles.pack = pack
+		}
 	}
-	for _, builder := range w.tiles {
-		w.run.setTiles(builder.set.Name, builder.tiles)
-	}
+	w.run.setTiles(sets)
 	return nil
 }
 
@@ -148,6 +164,7 @@ func (r *run) addTiles(ctx context.Context, spec *Spec, done *atomic.Int64) (err
 		return nil
 	}
 	w := newRunWriter(r, missing, spec.Fillers)
+	defer w.close()
 	var pacer pace.Pacer
 	defer pacer.Close()
 	for i := range r.pages {

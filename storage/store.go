@@ -42,7 +42,7 @@ type Options struct {
 
 // budget divides Options.Memory.
 type budget struct {
-	whole, cache int
+	cache int
 	// resident is the size at which resident runs are flushed. At twice that, writers wait.
 	resident int
 	// buffer is the size at which one transaction stores its rows, and buffers that at which any does.
@@ -53,7 +53,6 @@ type budget struct {
 
 func divide(memory int) budget {
 	return budget{
-		whole:    memory,
 		cache:    memory / 2,
 		resident: memory / 16,
 		buffer:   min(memory/10, 96<<20),
@@ -96,11 +95,18 @@ type Store struct {
 	manifest     manifest
 
 	// flushing and merging are held for a whole checkpoint and a whole merge of stored runs. The wait for that can be long, and so can be cancelled.
-	flushing             sync.Mutex
-	merging              *semaphore.Weighted
-	flushWork, mergeWork signal
-	// nextFold and collected, which is when garbage last was, are guarded by merging.
-	nextFold, collected time.Time
+	flushing                          sync.Mutex
+	merging                           *semaphore.Weighted
+	flushWork, mergeWork, reclaimWork signal
+	// nextFold is guarded by merging.
+	nextFold time.Time
+	// tiling counts the open transactions that have built tiles.
+	tiling atomic.Int32
+	// reclaiming is held to ask which runs are reachable, since the asking keeps them alive through
+	// a collection that is under way. It guards collected, which is when garbage last was, and secondLook.
+	reclaiming sync.Mutex
+	collected  time.Time
+	secondLook bool
 	// garbage says that runs may have become unreachable since the last collection.
 	garbage    atomic.Bool
 	stop       context.CancelFunc
@@ -111,7 +117,7 @@ type Store struct {
 func Open(options Options) (*Store, error) {
 	s := &Store{
 		dir: options.Dir, volume: disk.NewVolume(options.Dir, options.Fault), logger: options.Logger, budget: divide(int(options.Memory)),
-		flushWork: make(signal, 1), mergeWork: make(signal, 1), merging: semaphore.NewWeighted(1),
+		flushWork: make(signal, 1), mergeWork: make(signal, 1), reclaimWork: make(signal, 1), merging: semaphore.NewWeighted(1),
 	}
 	s.cache.limit = s.budget.cache
 	s.changes.init(int(options.Memory))
@@ -135,6 +141,7 @@ func Open(options Options) (*Store, error) {
 	s.stop = stop
 	s.background.Go(func() { s.work(ctx, "flush", s.flushWork, s.flushIfDue) })
 	s.background.Go(func() { s.work(ctx, "merge", s.mergeWork, s.mergeIfDue) })
+	s.background.Go(func() { s.work(ctx, "reclaim", s.reclaimWork, s.reclaim) })
 	s.background.Go(func() { s.lease.renewUntilDone(ctx) })
 	return s, nil
 }

@@ -3,42 +3,28 @@ package storage
 import (
 	"cmp"
 	"context"
-	"runtime"
-	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/lookbackdb/lookback/storage/disk"
 )
 
-// collectEvery is how often the garbage collector is asked about retired runs that a reader held when it last ran.
-const collectEvery = 5 * time.Second
-
-// retired notes that stored runs have gone out of use.
-func (s *Store) retired() {
-	s.garbage.Store(true)
-	s.mergeWork.raise()
-}
-
-// mergeIfDue merges stored runs, builds missing tiles and gives back disk space, as far as is due and there is room.
+// mergeIfDue merges stored runs and builds missing tiles, as far as is due and there is room.
 func (s *Store) mergeIfDue(ctx context.Context) error {
 	if err := s.merging.Acquire(ctx, 1); err != nil {
 		return err
 	}
 	defer s.merging.Release(1)
-	// A merge that fails must not keep space from coming back, least of all for want of space.
-	failure := s.mergeAll(ctx, false)
-	if s.garbage.Swap(false) || time.Since(s.collected) > collectEvery && s.blobs.Retired() != nil {
-		runtime.GC()
-		s.collected = time.Now()
+	if err := s.mergeAll(ctx, false); !disk.IsFull(err) {
+		return err
 	}
-	return cmp.Or(slices.DeleteFunc([]error{failure, s.blobs.Reclaim(ctx, false)}, disk.IsFull)...)
+	return nil
 }
 
 // mergeAll, unless thorough, goes on past a timeline that fails. It reports a lack of room only if nothing else went wrong.
 func (s *Store) mergeAll(ctx context.Context, thorough bool) error {
 	var failure, lacksRoom error
-	// Under a steady load a merge is always due, and that must not put off giving space back.
+	// Under a steady load a merge is always due, and that must not keep CHECKPOINT or VACUUM waiting for ever.
 	const mostPasses = 8
 	for pass, again := 0, true; again; pass++ {
 		if pass == mostPasses && !thorough {
@@ -52,7 +38,7 @@ func (s *Store) mergeAll(ctx context.Context, thorough bool) error {
 			}
 			more, err := s.mergeTimeline(ctx, id, thorough)
 			if err == nil && !more && s.volume.CheckNotShort() == nil {
-				err = s.BuildTiles(ctx, id, s.Latest().spec(id), new(atomic.Int64))
+				err = s.buildTiles(ctx, id, s.Latest().spec(id), new(atomic.Int64))
 			}
 			if disk.IsFull(err) {
 				lacksRoom = err
@@ -82,7 +68,7 @@ func (s *Store) Checkpoint(ctx context.Context) error {
 	if err := s.checkpoint(ctx); err != nil {
 		return err
 	}
-	return s.mergeIfDue(ctx)
+	return cmp.Or(s.mergeIfDue(ctx), s.reclaim(ctx))
 }
 
 // Vacuum leaves each timeline in one run, and on disk nothing that no snapshot reads.
@@ -96,22 +82,10 @@ func (s *Store) Vacuum(ctx context.Context, patience time.Duration) (pinned bool
 	}
 	defer s.merging.Release(1)
 	if err = s.mergeAll(ctx, true); disk.IsFull(err) {
-		runtime.GC()
 		// Whatever this cannot do, the second one below reports.
-		_ = s.blobs.Reclaim(ctx, true)
+		_, _ = s.reclaimAll(ctx, 0)
 		err = s.mergeAll(ctx, true)
 	}
-	pinned = s.awaitReaders(ctx, patience)
-	return pinned, cmp.Or(err, s.blobs.Reclaim(ctx, true))
-}
-
-func (s *Store) awaitReaders(ctx context.Context, patience time.Duration) bool {
-	retired := s.blobs.Retired()
-	for start, pause := time.Now(), time.Millisecond; ; pause *= 2 {
-		runtime.GC()
-		if lingering := s.blobs.AnyLive(retired); !lingering || time.Since(start) > patience || ctx.Err() != nil {
-			return lingering
-		}
-		time.Sleep(min(pause, patience/8))
-	}
+	pinned, failure := s.reclaimAll(ctx, patience)
+	return pinned, cmp.Or(err, failure)
 }

@@ -2,8 +2,6 @@ package storage
 
 import (
 	"encoding/binary"
-	"maps"
-	"slices"
 	"sync/atomic"
 
 	"github.com/lookbackdb/lookback/sql/types"
@@ -55,6 +53,19 @@ type Tiler interface {
 type runTiles struct {
 	name   TileName
 	levels [tileLevels][]tileSlot
+	// pack and bytes say where the blocks are and what they take, if the run is stored.
+	pack  int
+	bytes int64
+}
+
+// empty says that the run has no key busy enough for the set.
+func (t *runTiles) empty() bool {
+	for level := range t.levels {
+		if len(t.levels[level]) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 type tileSlot struct {
@@ -62,9 +73,6 @@ type tileSlot struct {
 	// block is always present if the run is resident, and otherwise while cached.
 	block atomic.Pointer[tileBlock]
 }
-
-// noTiles marks a run as having no key busy enough for a set.
-var noTiles = new(runTiles)
 
 type tileBlock struct {
 	cacheEntry
@@ -80,53 +88,6 @@ func tileBlockName(name TileName, level, block int) []byte {
 	return binary.BigEndian.AppendUint32(append(append([]byte{tileBlockBlob}, name[:]...), byte(level)), uint32(block))
 }
 
-func (r *run) tilesOf(name TileName) *runTiles {
-	if all := r.tiles.Load(); all != nil {
-		return (*all)[name]
-	}
-	return nil
-}
-
-func (r *run) tooSmallForTiles() bool { return r.rows() < 1<<smallestTileBits }
-
-func (r *run) missingTiles(sets []*TileSet) []*TileSet {
-	if r.tooSmallForTiles() {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(sets), func(set *TileSet) bool { return r.tilesOf(set.Name) != nil })
-}
-
-// hasTilesBeyond reports whether the run has tiles of some other set, such as that of a dropped view.
-func (r *run) hasTilesBeyond(sets []*TileSet) bool {
-	if all := r.tiles.Load(); all != nil {
-		for name, tiles := range *all {
-			if !slices.ContainsFunc(sets, func(set *TileSet) bool { return set.Name == name }) && tiles.any() {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func (t *runTiles) any() bool {
-	return slices.ContainsFunc(t.levels[:], func(slots []tileSlot) bool { return len(slots) > 0 })
-}
-
-func (r *run) setTiles(name TileName, tiles *runTiles) {
-	if tiles == nil {
-		tiles = noTiles
-	}
-	for {
-		old, all := r.tiles.Load(), map[TileName]*runTiles{name: tiles}
-		if old != nil {
-			maps.Copy(all, *old)
-		}
-		if r.tiles.CompareAndSwap(old, &all) {
-			return
-		}
-	}
-}
-
 // tile returns the tile that starts at a row, or nil if it is missing or has changes after knownAt.
 func (r *run) tile(tiles *runTiles, level int, row, knownAt int64) ([]byte, error) {
 	number := int(row >> tileBits(level))
@@ -140,7 +101,7 @@ func (r *run) tile(tiles *runTiles, level int, row, knownAt int64) ([]byte, erro
 		block.touch()
 	} else {
 		var err error
-		if block, err = r.readTileBlock(r.bundle, tileBlockName(tiles.name, level, number/blockTiles)); err != nil {
+		if block, err = r.readTileBlock(tiles.pack, tileBlockName(tiles.name, level, number/blockTiles)); err != nil {
 			return nil, err
 		}
 		admit(r.cache, &slot.block, block, &block.cacheEntry, block.size())
@@ -166,9 +127,9 @@ func (b *tileBlock) decode(data []byte) error {
 	return reader.Err()
 }
 
-func (r *run) readTileBlock(from blobSource, name []byte) (*tileBlock, error) {
+func (r *run) readTileBlock(pack int, name []byte) (*tileBlock, error) {
 	block := new(tileBlock)
-	data, err := from.Get(name)
+	data, err := r.bundle.Get(pack, name)
 	if err == nil {
 		err = block.decode(data)
 	}
@@ -176,54 +137,4 @@ func (r *run) readTileBlock(from blobSource, name []byte) (*tileBlock, error) {
 		return nil, r.damage(name, err)
 	}
 	return block, nil
-}
-
-// encodeIndex records which blocks exist.
-func (t *runTiles) encodeIndex() []byte {
-	var dst []byte
-	for _, slots := range t.levels {
-		exists := make([]int64, len(slots))
-		for i := range slots {
-			if slots[i].exists {
-				exists[i] = 1
-			}
-		}
-		dst = codec.AppendInts(codec.AppendCount(dst, len(slots)), exists)
-	}
-	return dst
-}
-
-func (t *runTiles) decodeIndex(data []byte) error {
-	reader := codec.NewReader(data)
-	for level := range t.levels {
-		exists := make([]int64, reader.Count(codec.MostInts(reader.Len())))
-		reader.Ints(exists)
-		t.levels[level] = make([]tileSlot, len(exists))
-		for i := range exists {
-			t.levels[level][i].exists = exists[i] != 0
-		}
-	}
-	return reader.Err()
-}
-
-func tileIndexName(name TileName) []byte { return append([]byte{tileIndexBlob}, name[:]...) }
-
-func (r *run) openTiles(from blobSource) error {
-	names, err := from.Names([]byte{tileIndexBlob})
-	if err != nil {
-		return r.damage([]byte{tileIndexBlob}, err)
-	}
-	for _, name := range names {
-		tiles := new(runTiles)
-		copy(tiles.name[:], name[1:])
-		data, err := from.Get(name)
-		if err == nil {
-			err = tiles.decodeIndex(data)
-		}
-		if err != nil {
-			return r.damage(name, err)
-		}
-		r.setTiles(tiles.name, tiles)
-	}
-	return nil
 }

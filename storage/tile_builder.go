@@ -11,7 +11,7 @@ import (
 type tileBuilder struct {
 	set    *TileSet
 	writer *runWriter
-	tiles  *runTiles // nil until a tile is made
+	tiles  *runTiles
 	// levels starts at the set's first level, and grows as busier keys appear.
 	levels []tileLevel
 	// key is the last one seen, and keyStart its first row in the run.
@@ -157,9 +157,6 @@ func (b *tileBuilder) emit(l *tileLevel, level, number int) error {
 }
 
 func (b *tileBuilder) finishBlock(l *tileLevel, level int) error {
-	if b.tiles == nil {
-		b.tiles = &runTiles{name: b.set.Name}
-	}
 	w, block, slots := b.writer, l.block, &b.tiles.levels[level]
 	l.block = nil
 	*slots = append(*slots, make([]tileSlot, l.blockNumber+1-len(*slots))...)
@@ -170,10 +167,11 @@ func (b *tileBuilder) finishBlock(l *tileLevel, level int) error {
 		return nil
 	}
 	w.encoder.page = block.encode(w.encoder.page[:0], &w.encoder.Encoder)
+	b.tiles.bytes += int64(len(w.encoder.page))
 	return w.blobs.Put(tileBlockName(b.set.Name, level, l.blockNumber), w.encoder.page)
 }
 
-// finish writes the last blocks and then the index, whose presence says that the set is whole.
+// finish writes the last blocks.
 func (b *tileBuilder) finish() error {
 	for depth := range b.levels {
 		if l := &b.levels[depth]; l.block != nil {
@@ -182,12 +180,5 @@ func (b *tileBuilder) finish() error {
 			}
 		}
 	}
-	if !b.writer.run.stored() {
-		return nil
-	}
-	index := noTiles
-	if b.tiles != nil {
-		index = b.tiles
-	}
-	return b.writer.blobs.Put(tileIndexName(b.set.Name), index.encodeIndex())
+	return nil
 }

@@ -70,7 +70,7 @@ func TestAPanicInBuildingTilesHoldsUpNoOtherTimeline(t *testing.T) {
 	must(t, commitRows(t, store, 1, 200))
 	must(t, store.Flush(t.Context()))
 	addBug(t, store)
-	expectBug(t, "a backfill", store.BuildTiles(t.Context(), 1, store.Latest().Schema.Timeline(1), new(atomic.Int64)))
+	expectBug(t, "a backfill", store.NewTxn().BuildTiles(t.Context(), 1, store.Latest().Schema.Timeline(1), new(atomic.Int64)))
 	for range 4 {
 		must(t, commitRows(t, store, 2, 200))
 		must(t, store.Flush(t.Context()))

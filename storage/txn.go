@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/lookbackdb/lookback/storage/blob"
 	"github.com/lookbackdb/lookback/storage/disk"
 )
 
@@ -28,6 +27,8 @@ type Txn struct {
 	// buffered is this transaction's share of Store.buffered.
 	buffered    int
 	wroteToDisk bool
+	// builtTiles says that the transaction is counted in Store.tiling.
+	builtTiles bool
 
 	request commitRequest
 }
@@ -116,11 +117,8 @@ func (t *Txn) startStoring(ctx context.Context, id TimelineID) error {
 	go func() {
 		defer close(job.done)
 		defer recoverInto(&job.err)
-		var bundle *blob.Bundle
-		if bundle, job.err = t.store.blobs.Create(0, t.store.volume.Within(disk.ForData)); job.err == nil {
-			job.sort()
-			job.run, job.err = t.store.writeRun(background, job.buffer, uncommitted, spec, bundle)
-		}
+		job.sort()
+		job.run, job.err = t.store.writeRun(background, job.buffer, uncommitted, spec, t.store.volume.Within(disk.ForData))
 	}()
 	return nil
 }
@@ -170,6 +168,9 @@ func (t *Txn) merge(ctx context.Context, id TimelineID, inputs []*run, stored bo
 	if err == nil {
 		t.runs = t.runs.clone()
 		t.runs.replace(id, inputs, merged)
+	}
+	if stored {
+		t.store.retired()
 	}
 	return err
 }
@@ -295,5 +296,8 @@ func (t *Txn) retireBeyond(point Savepoint) {
 // Rollback discards every write.
 func (t *Txn) Rollback() {
 	t.RollbackTo(Savepoint{noRuns})
-	t.Schema = nil
+	if t.Schema = nil; t.builtTiles {
+		t.builtTiles = false
+		t.store.tiling.Add(-1)
+	}
 }

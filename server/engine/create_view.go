@@ -187,5 +187,5 @@ func (s *session) buildView(ctx context.Context, view *newView, at moment) error
 	if err != nil || view.Timeline == 0 || s.transaction.rehearsing {
 		return err
 	}
-	return s.engine.store.BuildTiles(ctx, timeline, s.schema().Timeline(timeline), &progress.Done)
+	return s.transaction.writes.BuildTiles(ctx, timeline, s.schema().Timeline(timeline), &progress.Done)
 }

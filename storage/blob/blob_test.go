@@ -2,54 +2,198 @@ package blob_test
 
 import (
 	"bytes"
-	"log/slog"
+	"errors"
+	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"runtime"
-	"strconv"
+	"slices"
+	"syscall"
 	"testing"
 
 	"github.com/lookbackdb/lookback/storage/blob"
 	"github.com/lookbackdb/lookback/storage/disk"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
+func must(tb testing.TB, err error) {
+	tb.Helper()
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 }
 
-func TestLargeBlobsComeBackWholeAndTakeLittleMemory(t *testing.T) {
-	dir := t.TempDir()
-	volume := disk.NewVolume(dir, nil)
-	store, err := blob.Open(volume, dir, 1<<30, slog.Default(), func() {})
-	must(t, err)
-	defer func() { must(t, store.Close()) }()
-	bundle, err := store.Create(0, volume.Within(disk.ForData))
-	must(t, err)
+// folder is an open store.
+type folder struct {
+	*blob.Store
+	dir    string
+	volume *disk.Volume
+}
 
-	// These fill three memtables.
-	const blobs, step = 200, 2560
-	data := make([]byte, blobs*step)
-	_, err = rand.NewChaCha8([32]byte{}).Read(data)
-	must(t, err)
+func open(tb testing.TB, dir string, fault disk.Fault) folder {
+	volume := disk.NewVolume(dir, fault)
+	store, err := blob.Open(volume, dir, func() {})
+	must(tb, err)
+	tb.Cleanup(func() { must(tb, store.Close()) })
+	return folder{store, dir, volume}
+}
+
+func (f folder) create() *blob.Bundle { return f.Create(f.volume.Within(disk.ForData)) }
+
+func (f folder) files(tb testing.TB) []string {
+	paths, err := filepath.Glob(filepath.Join(f.dir, "*"))
+	must(tb, err)
+	return paths
+}
+
+// blobs is the contents of a pack, by name. It is written in no order.
+type blobs map[string][]byte
+
+func (all blobs) write(bundle *blob.Bundle) (pack int, err error) {
 	writer := bundle.NewWriter()
-	for i := range blobs {
-		must(t, writer.Put([]byte(strconv.Itoa(1000+i)), data[:i*step]))
-	}
-	must(t, writer.Flush())
-
-	// There is room for three memtables and for building one table.
-	const most = 112 << 20
-	var memory runtime.MemStats
-	runtime.GC()
-	if runtime.ReadMemStats(&memory); memory.HeapAlloc > most {
-		t.Errorf("the heap holds %d MiB", memory.HeapAlloc>>20)
-	}
-	for i := range blobs {
-		got, err := bundle.Get([]byte(strconv.Itoa(1000 + i)))
-		if must(t, err); !bytes.Equal(got, data[:i*step]) {
-			t.Errorf("blob %d came back changed", i)
+	defer writer.Close()
+	for name, data := range all {
+		if err := writer.Put([]byte(name), data); err != nil {
+			return 0, err
 		}
+	}
+	return writer.Finish()
+}
+
+func (all blobs) addTo(tb testing.TB, bundle *blob.Bundle) int {
+	pack, err := all.write(bundle)
+	must(tb, err)
+	return pack
+}
+
+func (all blobs) expectIn(t *testing.T, bundle *blob.Bundle, pack int) {
+	t.Helper()
+	for name, want := range all {
+		if got, err := bundle.Get(pack, []byte(name)); err != nil || !bytes.Equal(got, want) {
+			t.Fatalf("blob %q came back with %d of %d bytes: %v", name, len(got), len(want), err)
+		}
+	}
+}
+
+func noise(size int) []byte {
+	data := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{byte(size)}).Read(data)
+	return data
+}
+
+func TestBlobsOfEverySizeComeBackWhole(t *testing.T) {
+	const part = 31 << 10
+	random := rand.New(rand.NewPCG(1, 2))
+	first := blobs{"": nil, "a": noise(part), "a\x00": noise(part + 1), "a\x00\x01": noise(part - 1), "spans tables": noise(9 << 20)}
+	for i := range 400 {
+		first[fmt.Sprint(i)] = noise(random.IntN(1 << random.IntN(19)))
+	}
+	second := blobs{"a": []byte("added later")}
+	f := open(t, t.TempDir(), nil)
+	bundle := f.create()
+	if packs := []int{first.addTo(t, bundle), second.addTo(t, bundle)}; !slices.Equal(packs, []int{0, 1}) {
+		t.Fatalf("the packs are %v", packs)
+	}
+	first.expectIn(t, bundle, 0)
+	second.expectIn(t, bundle, 1)
+	must(t, f.Close())
+	if _, err := bundle.Get(0, []byte("a")); !errors.Is(err, blob.ErrClosed) {
+		t.Errorf("a closed store gave %v", err)
+	}
+
+	again, err := open(t, f.dir, nil).Claim(bundle.ID())
+	must(t, err)
+	first.expectIn(t, again, 0)
+	second.expectIn(t, again, 1)
+	must(t, again.Verify())
+	for _, absent := range []string{"\x00", "a\x01", "zz"} {
+		if _, err := again.Get(0, []byte(absent)); err == nil {
+			t.Errorf("there is a blob %q", absent)
+		}
+	}
+}
+
+func TestWritingTakesLittleMemory(t *testing.T) {
+	writer, large := open(t, t.TempDir(), nil).create().NewWriter(), noise(40<<20)
+	defer writer.Close()
+	heap := func() int64 {
+		var memory runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&memory)
+		return int64(memory.HeapAlloc)
+	}
+	before := heap()
+	must(t, writer.Put([]byte("large"), large))
+	if held := heap() - before; held > 4<<20 {
+		t.Errorf("the writer holds %d KiB", held>>10)
+	}
+	runtime.KeepAlive(large)
+}
+
+func TestOnlyTheFilesOfDeadBundlesAreRemoved(t *testing.T) {
+	f, contents := open(t, t.TempDir(), nil), blobs{"a": noise(100)}
+	kept := f.create()
+	contents.addTo(t, kept)
+	want := append(f.files(t), filepath.Join(f.dir, "notes.pack"))
+	must(t, os.WriteFile(want[1], nil, 0o600))
+	expectKept := func(f folder, kept *blob.Bundle) {
+		runtime.GC()
+		if must(t, f.Reclaim()); !slices.Equal(f.files(t), want) {
+			t.Errorf("the files are %v, want %v", f.files(t), want)
+		}
+		contents.expectIn(t, kept, 0)
+	}
+	dead := f.create()
+	contents.addTo(t, dead)
+	contents.addTo(t, dead)
+	expectKept(f, kept)
+
+	// A crash leaves a pack that nothing refers to, and unfinished ones of a dead bundle and a live one.
+	contents.addTo(t, f.create())
+	for _, bundle := range []*blob.Bundle{f.create(), kept} {
+		must(t, bundle.NewWriter().Put([]byte("large"), noise(4<<20)))
+	}
+	f = open(t, f.dir, nil)
+	kept, err := f.Claim(kept.ID())
+	must(t, err)
+	expectKept(f, kept)
+}
+
+func TestAFailedWriteLeavesNothingAndOnlyAFailedSyncStopsWrites(t *testing.T) {
+	contents := blobs{"three tables": noise(7 << 20)}
+	for _, failing := range []disk.Op{disk.Write, disk.Sync} {
+		for nth := 1; ; nth++ {
+			calls := 0
+			f := open(t, t.TempDir(), func(op disk.Op, _ string) error {
+				if op == failing {
+					if calls++; calls == nth {
+						return syscall.ENOSPC
+					}
+				}
+				return nil
+			})
+			_, err := contents.write(f.create())
+			if err == nil && nth > 1 {
+				break
+			}
+			_, next := contents.write(f.create())
+			if harmless := failing == disk.Write; disk.IsFull(err) != harmless || (next == nil) != harmless || len(f.files(t)) > 1 {
+				t.Fatalf("%s number %d gave %v, and then %v, and left %v", failing, nth, err, next, f.files(t))
+			}
+		}
+	}
+}
+
+func BenchmarkGet(b *testing.B) {
+	pages := blobs{}
+	for i := range 4096 {
+		pages[fmt.Sprintf("%04d", i)] = noise(12 << 10)
+	}
+	bundle := open(b, b.TempDir(), nil).create()
+	pages.addTo(b, bundle)
+	for name := []byte(nil); b.Loop(); {
+		name = fmt.Appendf(name[:0], "%04d", rand.IntN(len(pages)))
+		_, err := bundle.Get(0, name)
+		must(b, err)
 	}
 }

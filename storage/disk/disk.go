@@ -71,7 +71,7 @@ func MakeDir(dir string) error {
 	return SyncDir(filepath.Dir(filepath.Clean(dir)))
 }
 
-// TemporarySuffix ends the name of a file that ReplaceFile has not finished.
+// TemporarySuffix ends the name of a file that is not finished.
 const TemporarySuffix = ".tmp"
 
 // ReplaceFile gives a file new contents, durably. A crash leaves the old contents or the new.
@@ -80,8 +80,15 @@ func ReplaceFile(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = f.Write(data)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
+	if _, err := f.Write(data); err != nil {
+		return errors.Join(err, f.Close())
+	}
+	return Publish(f, path)
+}
+
+// Publish closes a temporary file and gives it its name, durably.
+func Publish(f *os.File, path string) error {
+	if err := errors.Join(f.Sync(), f.Close()); err != nil {
 		return err
 	}
 	if err := os.Rename(f.Name(), path); err != nil {

@@ -6,18 +6,16 @@ import (
 	"github.com/lookbackdb/lookback/sql/types"
 )
 
-// Reserve is the free space that a write must leave. Badger writes through maps of sparse files,
-// where a full disk is SIGBUS, so the disk must never be allowed to fill.
+// Reserve is the free space that a write must leave, so that new rows cannot take what is needed to make room.
 type Reserve int64
 
 const (
-	// NoReserve is for Badger's own needs, when they are known exactly.
+	// NoReserve is for the log, which must take a DROP.
 	NoReserve Reserve = 0
-	// ForUpkeep applies to what leads to more room: checkpoints, and moving pages away from dead ones.
-	// It leaves enough for two shelves to write out a memtable at once.
-	ForUpkeep Reserve = 40 << 20
+	// ForUpkeep applies to what leads to more room: checkpoints and VACUUM. It leaves enough for the log and the manifest.
+	ForUpkeep Reserve = 8 << 20
 	// ForData applies to all else. It leaves upkeep enough to empty the longest log.
-	ForData Reserve = 96 << 20
+	ForData Reserve = 64 << 20
 )
 
 // Spare returns how much can be written without touching a reserve. It is negative if that has happened.

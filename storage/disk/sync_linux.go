@@ -13,3 +13,6 @@ func SyncData(f *os.File) error {
 	}
 	return nil
 }
+
+// StartWriting sends a file's changes on their way to the disk, and does not wait. The next sync reports any failure.
+func StartWriting(f *os.File) { _ = unix.SyncFileRange(int(f.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE) }

@@ -45,6 +45,18 @@ func (v *Volume) Stopped() error {
 	return nil
 }
 
+// Write runs a change that has no sync, to a file that is thrown away if it fails.
+func (v *Volume) Write(doing, path string, change func() error) error {
+	if err := v.Stopped(); err != nil {
+		return err
+	}
+	err := v.inject(Write, path)
+	if err == nil {
+		err = change()
+	}
+	return Failure(doing, err)
+}
+
 // Change runs a change that ends with a sync, and that can be made again if it fails before that.
 func (v *Volume) Change(doing, path string, change func() error) error {
 	if err := v.Stopped(); err != nil {

@@ -67,7 +67,7 @@ func TestCheckSaysWhatIsDamaged(t *testing.T) {
 	if output := succeed(t, "check", store) + succeed(t, "check", path); !strings.Contains(output, "is sound") || !strings.Contains(output, "is whole") {
 		t.Error(output)
 	}
-	file := format.Spoil(t, store, ".sst", format.PageNeedle)
+	file := format.Spoil(t, store, ".pack", format.PageNeedle)
 	fail(t, `page 2 of a run of stream "busy": wrong checksum in `+file, "check", "--data", store)
 
 	empty := t.TempDir()

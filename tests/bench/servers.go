@@ -108,7 +108,7 @@ func (l *lookback) watchMemory() {
 	}
 }
 
-// diskBytes counts blocks, since Badger's files are sparse.
+// diskBytes counts blocks, since files may be sparse.
 func (l *lookback) diskBytes() (size int64, err error) {
 	err = filepath.Walk(l.data, func(_ string, info fs.FileInfo, err error) error {
 		if err == nil {

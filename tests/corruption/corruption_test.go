@@ -35,7 +35,7 @@ const scanBusy = "SELECT max(mark) FROM busy"
 
 func TestNothingThatCopiesPagesHidesDamageAndDropClearsIt(t *testing.T) {
 	store, _ := format.Unpack(t)
-	file := format.Spoil(t, store, ".sst", format.PageNeedle)
+	file := format.Spoil(t, store, ".pack", format.PageNeedle)
 	s := serve(t, store)
 	conn := s.Connect(t)
 	for _, statement := range []string{
@@ -65,20 +65,6 @@ func TestNothingThatCopiesPagesHidesDamageAndDropClearsIt(t *testing.T) {
 	}
 }
 
-// This stream has one run, so VACUUM has nothing to merge, and only moves it to another shelf.
-func TestADamagedRunIsNotMoved(t *testing.T) {
-	store, _ := format.Unpack(t)
-	s := serve(t, store)
-	harness.Exec(t, s.Connect(t), "VACUUM")
-	s.Stop()
-	file := format.Spoil(t, store, ".sst", format.PageNeedle)
-	s.Restart()
-	conn := s.Connect(t)
-	harness.Exec(t, conn, "DROP STREAM typed CASCADE")
-	expectDamage(t, conn, "VACUUM", file)
-	expectDamage(t, conn, scanBusy, `stream "busy"`, file)
-}
-
 func TestDamageToSharedRowsNamesAViewThatStillExists(t *testing.T) {
 	s := serve(t, t.TempDir())
 	harness.Exec(t, s.Connect(t), `CREATE STREAM events (k int KEY, ts timestamptz EVENT TIME, kind text);
@@ -87,9 +73,8 @@ func TestDamageToSharedRowsNamesAViewThatStillExists(t *testing.T) {
 		INSERT INTO events VALUES (1, '2025-01-01Z', 'needle')`)
 	s.Stop()
 	// The first copy is in the index of the views' run, and the last in its page.
-	tables, err := filepath.Glob(filepath.Join(s.Dir(), "pages", "*", "*.sst"))
-	harness.Check(t, err)
-	format.Flip(t, tables[0], strings.LastIndex(format.Files(t, s.Dir())[tables[0]], "NEEDLE"), 0)
+	file := format.Holders(t, s.Dir(), ".pack", "NEEDLE")[0]
+	format.Flip(t, file, strings.LastIndex(format.Files(t, s.Dir())[file], "NEEDLE"), 0)
 	s.Restart()
 	conn := s.Connect(t)
 	expectDamage(t, conn, "SELECT * FROM older", `materialized view "older"`)
@@ -99,16 +84,15 @@ func TestDamageToSharedRowsNamesAViewThatStillExists(t *testing.T) {
 
 func TestDamageWhileTheServerRuns(t *testing.T) {
 	for name, harm := range map[string]func(store, file string){
-		"a flipped bit": func(store, _ string) { format.Spoil(t, store, ".sst", format.PageNeedle) },
+		"a flipped bit": func(store, _ string) { format.Spoil(t, store, ".pack", format.PageNeedle) },
 		// The file is mapped, so reading past its new end is a memory fault.
 		"a file cut short": func(_, file string) { harness.Check(t, os.Truncate(file, 0)) },
 	} {
 		store, _ := format.Unpack(t)
-		tables, err := filepath.Glob(filepath.Join(store, "pages", "*", "*.sst"))
-		harness.Check(t, err)
+		file := format.Holders(t, store, ".pack", format.PageNeedle)[0]
 		conn := serve(t, store).Connect(t)
-		harm(store, tables[0])
-		expectDamage(t, conn, scanBusy, `stream "busy"`, tables[0])
+		harm(store, file)
+		expectDamage(t, conn, scanBusy, `stream "busy"`, file)
 		if got := harness.Text(t, conn, "SELECT count(*) FROM labels"); got != "2" {
 			t.Errorf("after %s, another table has %s rows", name, got)
 		}
@@ -116,12 +100,10 @@ func TestDamageWhileTheServerRuns(t *testing.T) {
 }
 
 func TestAMissingFolderIsRefused(t *testing.T) {
-	for _, folder := range []string{"log", "pages", "pages/*"} {
+	for _, folder := range []string{"log", "pages"} {
 		store, _ := format.Unpack(t)
-		found, err := filepath.Glob(filepath.Join(store, folder))
-		harness.Check(t, err)
-		harness.Check(t, os.RemoveAll(found[0]))
-		want := filepath.Join(store, strings.TrimSuffix(folder, "/*"))
+		want := filepath.Join(store, folder)
+		harness.Check(t, os.RemoveAll(want))
 		if _, err := start(store); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(report(t, store), want) {
 			t.Errorf("without %s, the start gave %v, and the check %q", folder, err, report(t, store))
 		}
@@ -163,7 +145,7 @@ func TestASecondServerIsRefusedAndChangesNothing(t *testing.T) {
 	store, _ := format.Unpack(t)
 	s := serve(t, store)
 	harness.Exec(t, s.Connect(t), "VACUUM")
-	// Badger holds no memtable to write out after a restart, and with the clock stopped nothing else is due.
+	// With the clock stopped, nothing is due after this checkpoint.
 	s.Stop()
 	first := harness.Start(t, server.Config{Dir: store, Clock: new(harness.Clock).Now})
 	harness.Exec(t, first.Connect(t), "CHECKPOINT")

@@ -1,56 +1,41 @@
 package corruption_test
 
 import (
-	"bytes"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/dgraph-io/badger/v4"
-	"github.com/dgraph-io/badger/v4/options"
 
 	"github.com/lookbackdb/lookback/tests/format"
 	"github.com/lookbackdb/lookback/tests/harness"
 )
 
-// loseValues rewrites the store's shelf, with every checksum right, but without the values that hold a needle.
-func loseValues(t *testing.T, store, needle string) {
-	shelves, err := filepath.Glob(filepath.Join(store, "pages", "*"))
-	harness.Check(t, err)
-	old := filepath.Join(t.TempDir(), "old")
-	harness.Check(t, os.Rename(shelves[0], old))
-	open := func(dir string) *badger.DB {
-		db, err := badger.OpenManaged(badger.DefaultOptions(dir).WithLogger(nil).WithCompression(options.None).WithMemTableSize(16 << 20))
-		harness.Check(t, err)
-		return db
+func TestAMissingPageIsAnError(t *testing.T) {
+	store, _ := format.Unpack(t)
+	file := format.Holders(t, store, ".pack", format.PageNeedle)[0]
+	// Page 2 comes to have another name. Its number is followed by zeros: its part, and Badger's version and flags.
+	format.Flip(t, file, strings.Index(format.Files(t, store)[file], "\x02"+strings.Repeat("\x00", 13)), 0)
+	want := `page 2 of a run of stream "busy": its key is lost in ` + file
+	if got := report(t, store); !strings.Contains(got, want) {
+		t.Errorf("the check says %q", got)
 	}
-	from, to := open(old), open(shelves[0])
-	reading, writing := from.NewTransactionAt(1, false), to.NewTransactionAt(1, true)
-	items := reading.NewIterator(badger.IteratorOptions{})
-	for items.Rewind(); items.Valid(); items.Next() {
-		value, err := items.Item().ValueCopy(nil)
-		harness.Check(t, err)
-		if !bytes.Contains(value, []byte(needle)) || needle == format.PageNeedle && bytes.Contains(value, []byte(format.TileNeedle)) {
-			harness.Check(t, writing.Set(items.Item().KeyCopy(nil), value))
-		}
+	conn := serve(t, store).Connect(t)
+	for _, statement := range []string{scanBusy, "BACKUP"} {
+		expectDamage(t, conn, statement, want)
 	}
-	items.Close()
-	harness.Check(t, writing.CommitAt(1, nil))
-	harness.Check(t, from.Close())
-	harness.Check(t, to.Close())
 }
 
-func TestAMissingPageOrTileIsAnError(t *testing.T) {
-	for needle, query := range map[string]string{format.PageNeedle: scanBusy, format.TileNeedle: "SELECT marked FROM tiled WHERE k = 1"} {
-		store, _ := format.Unpack(t)
-		loseValues(t, store, needle)
-		if got := report(t, store); !strings.Contains(got, `stream "busy": it is missing from `+store) {
-			t.Errorf("the check says %q", got)
-		}
-		conn := serve(t, store).Connect(t)
-		for _, statement := range []string{query, "BACKUP"} {
-			expectDamage(t, conn, statement, `stream "busy": it is missing from `+store)
-		}
+func TestAMissingPackOfTilesIsMadeAgain(t *testing.T) {
+	store, _ := format.Unpack(t)
+	packs := format.Holders(t, store, ".pack", format.LaterTileNeedle)
+	for _, pack := range packs {
+		harness.Check(t, os.Remove(pack))
+	}
+	conn := serve(t, store).Connect(t)
+	if askAll(t, conn, "") > 0 {
+		t.Error("a query failed")
+	}
+	harness.Exec(t, conn, "CHECKPOINT")
+	if again := format.Holders(t, store, ".pack", format.LaterTileNeedle); len(again) != len(packs) {
+		t.Errorf("the tiles were in %v, and are now in %v", packs, again)
 	}
 }

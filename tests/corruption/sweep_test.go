@@ -80,14 +80,12 @@ func TestSweep(t *testing.T) {
 		name, _ := filepath.Rel(store, path)
 		used := max(len(strings.TrimRight(files[path], "\x00")), min(len(files[path]), 20))
 		for j, h := range harms {
+			// The small packs are many and alike, so a short run gives each only one harm.
 			rounds := *seeds
-			switch {
-			case filepath.Ext(name) == ".sst":
-				rounds *= 3
-			case filepath.Ext(name) == ".mem" || filepath.Ext(name) == ".log" || filepath.Base(name) == "MANIFEST":
-			default:
-				// The other files hold no rows, so a short run gives each only two harms.
-				rounds = (rounds + (i+j)%4) / 4
+			if isPack := filepath.Ext(name) == ".pack"; isPack && used < 4096 {
+				rounds = (rounds + (i+j)%len(harms)) / len(harms)
+			} else if isPack {
+				rounds *= 2
 			}
 			for seed := range rounds {
 				t.Run(fmt.Sprint(strings.ReplaceAll(name, "/", "_"), "/", h.name, "/", seed), func(t *testing.T) {
@@ -102,11 +100,8 @@ func TestSweep(t *testing.T) {
 					if harness.Check(t, os.Remove(path)); after != nil {
 						harness.Check(t, os.WriteFile(path, after, 0o600))
 					}
-					if after == nil && filepath.Ext(name) == ".mem" {
-						// Nothing lists these files, so the number is not known.
-						path = filepath.Join(filepath.Dir(path), "*.mem")
-					}
-					judge(t, store, path)
+					// Tiles that were added later are made again if their pack is gone.
+					judge(t, store, path, filepath.Ext(name) == ".pack" && (after != nil || strings.HasSuffix(name, "-0000.pack")))
 				})
 			}
 		}
@@ -134,9 +129,9 @@ func report(t *testing.T, store string) string {
 }
 
 // judge requires each answer to be right or an error that names the harmed file, before and after a VACUUM and a restart.
-func judge(t *testing.T, store, harmed string) {
+func judge(t *testing.T, store, harmed string, mustBeFound bool) {
 	reported := report(t, store)
-	if (reported != "" || filepath.Ext(harmed) == ".sst") && !strings.Contains(reported, harmed) {
+	if (reported != "" || mustBeFound) && !strings.Contains(reported, harmed) {
 		t.Errorf("the check does not name the file: %q", reported)
 	}
 	before := format.Files(t, filepath.Join(store, "pages"))

@@ -93,6 +93,14 @@ func (d *smallDisk) fill() {
 	harness.Check(d.t, file.Close())
 }
 
+func (d *smallDisk) fillAllBut(mebibytes int) {
+	d.fill()
+	filler := filepath.Join(d.root, "filler")
+	info, err := os.Stat(filler)
+	harness.Check(d.t, err)
+	harness.Check(d.t, os.Truncate(filler, info.Size()-int64(mebibytes)<<20))
+}
+
 func (d *smallDisk) unfill() { harness.Check(d.t, os.Remove(filepath.Join(d.root, "filler"))) }
 
 func (d *smallDisk) freeMebibytes() int {

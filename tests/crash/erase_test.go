@@ -22,7 +22,7 @@ import (
 const (
 	entityRows  = 300
 	entityBytes = 4000
-	// restKibibytes is more than the other rows, the schema and Badger's own files take, and about a third of one copy of the entity.
+	// restKibibytes is more than the other rows, the schema and the log take, and about a third of one copy of the entity.
 	restKibibytes = 400
 )
 

@@ -42,7 +42,7 @@ var targets = map[string]struct {
 	paths string
 	few   int64
 }{
-	"log segment": {`\.log$`, 8}, "log folder": {`/log$`, 1}, "manifest": {`/MANIFEST$`, 3}, "shelf": {`/pages/\d+$`, 6}, "pages folder": {`/pages$`, 1},
+	"log segment": {`\.log$`, 8}, "log folder": {`/log$`, 1}, "manifest": {`/MANIFEST$`, 3}, "pack": {`\.pack$`, 6}, "pages folder": {`/pages$`, 1},
 }
 
 func startFaulty(t *testing.T, dir string, inject disk.Fault) *server.Server {
@@ -101,7 +101,7 @@ func (f *fault) strike(t *testing.T, dir string, books *ledger.Ledger, nth int64
 
 func TestACommitWhoseSyncFailsIsNeitherAcknowledgedNorSeen(t *testing.T) {
 	t.Parallel()
-	for target, rows := range map[string]int{"log segment": 1, "shelf": 100_000} {
+	for target, rows := range map[string]int{"log segment": 1, "pack": 100_000} {
 		dir, f := t.TempDir(), &fault{op: disk.Sync, paths: regexp.MustCompile(targets[target].paths), err: syscall.ENOSPC}
 		running := startFaulty(t, dir, f.inject)
 		conn := harness.Connect(t, running.URL())

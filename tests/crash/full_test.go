@@ -3,15 +3,25 @@
 package crash_test
 
 import (
+	"flag"
 	"fmt"
+	"math/rand/v2"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/lookbackdb/lookback/tests/harness"
 	"github.com/lookbackdb/lookback/tests/kafkatest"
 	"github.com/lookbackdb/lookback/tests/ledger"
+)
+
+const reserveMebibytes = 64
+
+var (
+	fills      = flag.Int("fills", 5, "how many times to fill each kind of disk in the middle of writes")
+	smallDisks = map[string]func(*testing.T, int) *smallDisk{"tmpfs": newTmpfs, "ext4": newExt4}
 )
 
 func expectFull(t *testing.T, what string, err error) {
@@ -42,7 +52,7 @@ func execute(t *testing.T, conn *pgx.Conn, sql string) func() error {
 
 func TestAnotherProgramFillsTheDisk(t *testing.T) {
 	t.Parallel()
-	for name, newDisk := range map[string]func(*testing.T, int) *smallDisk{"tmpfs": newTmpfs, "ext4": newExt4} {
+	for name, newDisk := range smallDisks {
 		t.Run(name, func(t *testing.T) {
 			disk, books := newDisk(t, 400), ledger.New(*seed)
 			server := serve(t, disk.store())
@@ -69,7 +79,7 @@ func TestAnotherProgramFillsTheDisk(t *testing.T) {
 			}
 			for _, restart := range restarts {
 				expectOnly(t, work(t, books, server.URL(), 40).Stop())
-				// This leaves rows in the log, and pages that Badger has yet to write as a table, but no background work.
+				// This leaves rows in the log, but no background work.
 				conn := server.Connect(t)
 				harness.Exec(t, conn, "VACUUM")
 				harness.Exec(t, conn, "INSERT INTO receipts VALUES (-1, now(), 0); DELETE FROM receipts WHERE batch = -1")
@@ -97,6 +107,56 @@ func TestAnotherProgramFillsTheDisk(t *testing.T) {
 	}
 }
 
+// The disk fills between the server's look at it and its write, and has room again a moment later.
+func TestAnotherProgramFillsTheDiskInTheMiddleOfWrites(t *testing.T) {
+	t.Parallel()
+	for name, newDisk := range smallDisks {
+		t.Run(name, func(t *testing.T) {
+			disk, books, random := newDisk(t, 200), ledger.New(*seed), rand.New(rand.NewPCG(*seed, 0))
+			server := serve(t, disk.store())
+			defer func() {
+				if t.Failed() {
+					t.Log(server.Log())
+				}
+			}()
+			conn := server.Connect(t)
+			harness.Exec(t, conn, noiseStream("bulk")+ledger.Schema)
+			for range *fills {
+				activity, loaded := work(t, books, server.URL(), random.IntN(10)), make(chan error)
+				go func() { loaded <- loadNoise(t, conn, "bulk", 400) }()
+				time.Sleep(time.Duration(random.Int64N(int64(100 * time.Millisecond))))
+				disk.fill()
+				expectFull(t, "a load", <-loaded)
+				expectOnly(t, activity.Stop(), ledger.DiskFull)
+				audit(t, books, server.URL())
+				disk.unfill()
+				untilRoom(t, execute(t, conn, "VACUUM"))
+				harness.Expect(t, conn, "0", "SELECT count(*) FROM bulk")
+			}
+			server.Kill()
+			audit(t, books, serve(t, disk.store()).URL())
+		})
+	}
+}
+
+func TestDropMakesRoomOnADiskTooFullForACheckpoint(t *testing.T) {
+	t.Parallel()
+	const loadMebibytes = 80
+	disk := newTmpfs(t, 200)
+	server := serve(t, disk.store())
+	conn := server.Connect(t)
+	harness.Exec(t, conn, noiseStream("kept")+noiseStream("dropped"))
+	harness.Check(t, loadNoise(t, conn, "dropped", loadMebibytes))
+	harness.Exec(t, conn, "CHECKPOINT")
+	harness.Exec(t, conn, "INSERT INTO kept (k) VALUES (1)")
+	disk.fillAllBut(1)
+	expectFull(t, "CHECKPOINT", execute(t, conn, "CHECKPOINT")())
+	harness.Exec(t, conn, "DROP STREAM dropped")
+	untilRoom(t, execute(t, conn, "INSERT INTO kept (k) VALUES (2)"))
+	server.Kill()
+	harness.Expect(t, serve(t, disk.store()).Connect(t), "{1,2}", "SELECT array_agg(k ORDER BY k) FROM kept")
+}
+
 // The server's own writes fill the disk here, so nothing outside it will make room.
 func TestTheServerMakesRoomOnADiskThatItFilled(t *testing.T) {
 	t.Parallel()
@@ -104,7 +164,6 @@ func TestTheServerMakesRoomOnADiskThatItFilled(t *testing.T) {
 	server := serve(t, disk.store())
 	conn := server.Connect(t)
 	harness.Exec(t, conn, noiseStream("kept")+noiseStream("dropped"))
-	// More is live than fits in the reserve, so it cannot all be copied away from what dies.
 	const keptLoads, loadMebibytes = 12, 6
 	for range keptLoads {
 		harness.Check(t, loadNoise(t, conn, "kept", loadMebibytes))
@@ -117,7 +176,7 @@ func TestTheServerMakesRoomOnADiskThatItFilled(t *testing.T) {
 		stream := []string{"dropped", "dropped", "kept"}[i%3]
 		if err := loadNoise(t, conn, stream, loadMebibytes); err != nil {
 			expectFull(t, "a load", err)
-			if disk.freeMebibytes() < 96+2*loadMebibytes && i > 6 {
+			if disk.freeMebibytes() < reserveMebibytes+2*loadMebibytes && i > 6 {
 				break
 			}
 		} else if stream == "kept" {
@@ -127,7 +186,7 @@ func TestTheServerMakesRoomOnADiskThatItFilled(t *testing.T) {
 	server.Kill()
 	conn = serve(t, disk.store()).Connect(t)
 	harness.Exec(t, conn, "DROP STREAM dropped")
-	harness.Eventually(t, "the dropped stream's space is back", func() bool { return disk.freeMebibytes() > 300-loads*loadMebibytes*5/4-10 })
+	harness.Eventually(t, "the dropped stream's space is back", func() bool { return disk.freeMebibytes() > 300-loads*loadMebibytes-10 })
 	untilRoom(t, func() error { return loadNoise(t, conn, "kept", loadMebibytes) })
 	want := fmt.Sprint((loads + 1) * loadMebibytes << 20)
 	if got := harness.Text(t, conn, "SELECT sum(length(noise)) FROM kept"); got != want {

@@ -56,7 +56,7 @@ func TestSpaceComesBackUnprompted(t *testing.T) {
 		"hanging up":  {noiseStream("doomed") + "COMMIT; BEGIN", ""},
 		"a temporary": {"CREATE TEMP TABLE doomed (k integer, noise bytea)", ""},
 	}
-	// They all wait for the same lull, so they wait together.
+	// Some wait for a timer, so they wait together.
 	dirs := map[string]string{}
 	for name, ending := range endings {
 		lookback := harness.Start(t, server.Config{Memory: 64 << 20})
@@ -81,6 +81,35 @@ func TestSpaceComesBackUnprompted(t *testing.T) {
 	}
 	for name, dir := range dirs {
 		harness.Eventually(t, name+" gives its space back", func() bool { return kibibytesUsed(dir) < (kept+doomed/2)<<10 })
+	}
+}
+
+func TestTheTilesOfAViewThatIsGoneGiveTheirSpaceBack(t *testing.T) {
+	t.Parallel()
+	const (
+		loaded = 6
+		// Each tile of 64 rows takes as much as 32 of them.
+		create = "CREATE MATERIALIZED VIEW v AS SELECT k, last(repeat(encode(noise, 'hex'), 16)) FROM s GROUP BY k;"
+	)
+	for name, view := range map[string]struct{ before, after, ending string }{
+		"made before the rows": {before: create, ending: "DROP MATERIALIZED VIEW v"},
+		"made after them":      {after: create, ending: "DROP MATERIALIZED VIEW v"},
+		"rolled back":          {after: "BEGIN;" + create, ending: "ROLLBACK"},
+	} {
+		lookback := harness.Start(t, server.Config{Memory: 64 << 20})
+		conn, other := lookback.Connect(t), lookback.Connect(t)
+		harness.Exec(t, conn, noiseStream("s")+view.before)
+		harness.Check(t, loadNoise(t, conn, "s", loaded))
+		harness.Exec(t, conn, "VACUUM")
+		harness.Exec(t, conn, view.after)
+		harness.Exec(t, other, "CHECKPOINT")
+		const withoutTiles = loaded<<10 + 512
+		if used := kibibytesUsed(lookback.Dir()); used < withoutTiles+512 {
+			t.Fatalf("%s: only %d KiB are used to begin with", name, used)
+		}
+		harness.Exec(t, conn, view.ending)
+		harness.Eventually(t, name+", its space is back", func() bool { return kibibytesUsed(lookback.Dir()) < withoutTiles })
+		harness.Expect(t, conn, fmt.Sprint(loaded<<20), "SELECT sum(length(noise)) FROM s")
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -77,27 +78,40 @@ func Flip(tb testing.TB, path string, offset, bit int) {
 	harness.Check(tb, file.Close())
 }
 
-// The needles are text that the store has in one page, in tiles, and in the last record of the log.
+// The needles are text that the store has in one page, in tiles, in tiles that were added later, and in the last record of the log.
 const (
-	PageNeedle = "page-needle"
-	TileNeedle = "tile-page-needle"
-	LogNeedle  = "log-needle"
+	PageNeedle      = "page-needle"
+	TileNeedle      = "tile-page-needle"
+	LaterTileNeedle = "tiled-later-"
+	LogNeedle       = "log-needle"
 )
+
+// Holders returns, in order, the files with an extension that hold a needle. There must be one.
+func Holders(tb testing.TB, store, extension, needle string) (paths []string) {
+	tb.Helper()
+	for path, data := range Files(tb, store) {
+		if filepath.Ext(path) == extension && strings.Contains(data, needle) {
+			paths = append(paths, path)
+		}
+	}
+	if slices.Sort(paths); paths == nil {
+		tb.Fatalf("no %s file holds %q", extension, needle)
+	}
+	return paths
+}
 
 // Spoil flips a bit in every copy of a needle in the files with an extension, and returns the last of those files.
 func Spoil(tb testing.TB, store, extension, needle string) (spoiled string) {
 	tb.Helper()
-	for path, data := range Files(tb, store) {
+	files := Files(tb, store)
+	for _, spoiled = range Holders(tb, store, extension, needle) {
+		data := files[spoiled]
 		if needle != TileNeedle {
 			data = strings.ReplaceAll(data, TileNeedle, strings.ToUpper(TileNeedle))
 		}
-		for at := strings.LastIndex(data, needle); at >= 0 && filepath.Ext(path) == extension; at = strings.LastIndex(data[:at], needle) {
-			Flip(tb, path, at, 0)
-			spoiled = path
+		for at := strings.LastIndex(data, needle); at >= 0; at = strings.LastIndex(data[:at], needle) {
+			Flip(tb, spoiled, at, 0)
 		}
-	}
-	if spoiled == "" {
-		tb.Fatalf("no %s file holds %q", extension, needle)
 	}
 	return spoiled
 }

@@ -3,7 +3,6 @@ package format_test
 import (
 	"log/slog"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -71,7 +70,7 @@ func answerOf(start string) format.Answer {
 // expectOnlyFailure spoils a needle. One query must then fail, which shows that it reads those bytes, and the other must not.
 func expectOnlyFailure(t *testing.T, needle string, fails, works format.Answer) {
 	store, _ := format.Unpack(t)
-	format.Spoil(t, store, ".sst", needle)
+	format.Spoil(t, store, ".pack", needle)
 	conn := harness.Start(t, server.Config{Dir: store, Logger: slog.New(slog.DiscardHandler)}).Connect(t)
 	if got := harness.Text(t, conn, works.Query); got != works.Rows {
 		t.Errorf("%s\n got: %s\nwant: %s", works.Query, got, works.Rows)
@@ -81,7 +80,7 @@ func expectOnlyFailure(t *testing.T, needle string, fails, works format.Answer) 
 	}
 }
 
-const scan, lookup = "SELECT count(*), sum(k)", "SELECT * FROM tiled"
+const scan, lookup = "SELECT count(*), sum(k)", "SELECT * FROM tiled AS OF"
 
 // With a page from the middle of the key gone, no aggregate can be answered, nor its tiles made again, except from stored tiles.
 func TestStoredPagesAreReadAndEveryAggregateFindsItsTiles(t *testing.T) {
@@ -92,17 +91,19 @@ func TestStoredTilesAreRead(t *testing.T) {
 	expectOnlyFailure(t, format.TileNeedle, answerOf(lookup), answerOf(scan))
 }
 
-func TestSomeAnswersAreOnlyInTheLogOrTheWriteAheadFile(t *testing.T) {
+func TestTilesThatWereAddedLaterAreRead(t *testing.T) {
+	expectOnlyFailure(t, format.LaterTileNeedle, answerOf("SELECT * FROM tiled_later"), answerOf(scan))
+}
+
+func TestSomeAnswersAreOnlyInTheLog(t *testing.T) {
 	store, _ := format.Unpack(t)
-	for needle, extension := range map[string]string{format.LogNeedle: ".log", "checkpointed": ".mem"} {
-		var holders []string
-		for path, data := range format.Files(t, store) {
-			if strings.Contains(data, needle) {
-				holders = append(holders, filepath.Ext(path))
-			}
+	holders := format.Holders(t, store, ".log", format.LogNeedle)
+	for path, data := range format.Files(t, store) {
+		if strings.Contains(data, format.LogNeedle) && !slices.Contains(holders, path) {
+			t.Errorf("%s has the needle too", path)
 		}
-		if !slices.Contains(holders, extension) || slices.Contains(holders, ".sst") || !strings.Contains(answerOf("SELECT * FROM payments").Rows, needle) {
-			t.Errorf("%q is in files of the kinds %v, and should be in an answer and in a %s file", needle, holders, extension)
-		}
+	}
+	if !strings.Contains(answerOf("SELECT * FROM payments").Rows, format.LogNeedle) {
+		t.Error("no answer has the needle")
 	}
 }

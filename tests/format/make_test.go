@@ -16,6 +16,7 @@ import (
 	"github.com/lookbackdb/lookback/tests/format"
 	"github.com/lookbackdb/lookback/tests/harness"
 	"github.com/lookbackdb/lookback/tests/kafkatest"
+	"github.com/lookbackdb/lookback/tests/pgtest"
 )
 
 var (
@@ -47,12 +48,6 @@ func TestMake(t *testing.T) {
 	harness.Check(t, err)
 	s.Kill()
 
-	// Badger's files are sparse. Without most of their zeros they are quicker to copy, and it reads them the same.
-	for path, data := range format.Files(t, filepath.Join(dir, "store", "pages")) {
-		if used := len(strings.TrimRight(data, "\x00")) + 4096; used < len(data) {
-			harness.Check(t, os.Truncate(path, int64(used)))
-		}
-	}
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
 	harness.Check(t, archive.AddFS(os.DirFS(dir)))
@@ -67,7 +62,9 @@ func runScript(t *testing.T, store string) *harness.Process {
 	kafka := kafkatest.StartFake(t)
 	topic := kafka.Topic(t, 1)
 	kafka.Send(t, topic, 0, `{"k": 1, "ts": "2025-01-01T00:00:00Z"}`, `{"k": 2, "ts": "2025-01-02T00:00:00Z"}`)
-	topics := strings.NewReplacer("$SOURCE", kafka.Options(topic), "$SINK", kafka.Options(kafka.Topic(t, 1)))
+	upstream := pgtest.StartWith(t, map[string]string{"wal_level": "logical"})
+	harness.Exec(t, upstream.Connect(t), "CREATE TABLE accounts (id int PRIMARY KEY, plan text); INSERT INTO accounts VALUES (1, 'free'), (2, 'paid')")
+	topics := strings.NewReplacer("$SOURCE", kafka.Options(topic), "$SINK", kafka.Options(kafka.Topic(t, 1)), "$UPSTREAM", upstream.URL())
 
 	s := program.Serve(t, store)
 	conn := s.Connect(t)

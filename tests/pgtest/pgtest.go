@@ -16,6 +16,7 @@ package pgtest
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"sync"
@@ -34,7 +35,15 @@ func throwaway() map[string]string {
 // Start runs a server until the test ends.
 func Start(tb testing.TB) *Server {
 	tb.Helper()
-	server, err := Launch(throwaway())
+	return StartWith(tb, nil)
+}
+
+// StartWith is Start with further settings.
+func StartWith(tb testing.TB, settings map[string]string) *Server {
+	tb.Helper()
+	all := throwaway()
+	maps.Copy(all, settings)
+	server, err := Launch(all)
 	require(tb, err)
 	tb.Cleanup(server.Stop)
 	return server

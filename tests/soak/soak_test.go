@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/pprof"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -35,12 +34,9 @@ func measure() usage {
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	files, _ := filepath.Glob("/dev/fd/*")
-	// Badger keeps each of its tables open, and the store grows. One that has been deleted still counts.
-	files = slices.DeleteFunc(files, func(file string) bool {
-		target, _ := os.Readlink(file)
-		return filepath.Ext(target) == ".sst"
-	})
-	return usage{runtime.NumGoroutine(), len(files), int(memory.HeapAlloc >> 20)}
+	// A deleted file keeps its space for as long as it is mapped.
+	mappings, _ := os.ReadFile("/proc/self/maps")
+	return usage{runtime.NumGoroutine(), len(files) + strings.Count(string(mappings), ".pack (deleted)"), int(memory.HeapAlloc >> 20)}
 }
 
 // heapSlack allows for the cache, which starts empty and takes 22 MiB, and for buffers that are made on first use.
@@ -68,7 +64,7 @@ func TestMixedWorkLeavesNothingBehind(t *testing.T) {
 			t.Fatal(err)
 		}
 		harness.Check(t, books.Audit(harness.Context(t), conn))
-		// This leaves one shelf, as at the start. Each has goroutines, files and a memtable of its own.
+		// This leaves no rows in memory but the cache's, as at the start.
 		harness.Exec(t, conn, "VACUUM")
 		t.Logf("after %d steps: %+v", books.Steps(), settle(t, baseline))
 	}

@@ -1,6 +1,6 @@
 -- Makes the fixture. Statements end at a blank line, and each is a transaction of its own.
--- What comes before the restart ends up in Badger's tables, what comes before the last CHECKPOINT
--- in its write-ahead file, and the rest in the log. The needles let tests find particular bytes.
+-- What comes before the restart ends up in one run for each timeline, what comes before the last
+-- CHECKPOINT in a second, and the rest in the log. The needles let tests find particular bytes.
 
 CREATE STREAM typed (
   k text KEY, ts timestamptz EVENT TIME, b boolean, i2 smallint, i4 integer, i8 bigint, f4 real, f8 double precision,
@@ -117,6 +117,16 @@ CREATE SINK outlet FROM fed INTO KAFKA ($SINK);
 
 \await SELECT count(*) = 2 FROM fed
 
+CREATE STREAM accounts (id int KEY, _postgres_ts timestamptz EVENT TIME, plan text, _postgres_op text);
+
+CREATE SECRET upstream AS '$UPSTREAM';
+
+CREATE SOURCE replica INTO accounts FROM POSTGRES (url = SECRET upstream, table = 'accounts');
+
+\await SELECT count(*) = 2 FROM accounts
+
+ALTER SOURCE replica PAUSE;
+
 ALTER SOURCE feed PAUSE;
 
 ALTER SINK outlet PAUSE;
@@ -135,17 +145,20 @@ INSERT INTO limits VALUES ('c1', '2025-01-01 00:30Z', 10);
 
 INSERT INTO busy SELECT 9, timestamptz '2025-01-02Z' + g * interval '1 second', g, g, 'u' FROM generate_series(1, 150) g;
 
+DROP STREAM dropped;
+
 CHECKPOINT;
 
 INSERT INTO moments VALUES ('checkpointed', now());
-
-DROP STREAM dropped;
 
 CREATE TABLE labels (card text, ts timestamptz);
 
 INSERT INTO labels VALUES ('c1', '2025-01-01 02:00Z'), ('c3', '2025-01-01 02:00Z');
 
 CREATE MATERIALIZED VIEW by_tag AS SELECT tag, count(*) FROM busy WHERE k > 1 AND i < 30 GROUP BY tag;
+
+-- Its tiles are added to runs that are stored already.
+CREATE MATERIALIZED VIEW tiled_later AS SELECT k, max('tiled-later-' || tag) FROM busy GROUP BY k;
 
 DELETE FROM payments WHERE card = 'c0' AND id = 8;
 

@@ -1,0 +1,52 @@
+package storage
+
+import (
+	"context"
+	"runtime"
+	"time"
+)
+
+// collectEvery is how often the garbage collector is asked about retired runs that a reader held when it last ran.
+const collectEvery = 5 * time.Second
+
+// retired notes that stored runs may have gone out of use.
+func (s *Store) retired() {
+	s.garbage.Store(true)
+	s.reclaimWork.raise()
+}
+
+// reclaim gives back the disk space of the runs that nothing reads.
+func (s *Store) reclaim(context.Context) error {
+	s.reclaiming.Lock()
+	defer s.reclaiming.Unlock()
+	fresh := s.garbage.Swap(false)
+	// Whoever reported garbage may have held it a moment longer, so each report gets a second look.
+	lingering := time.Since(s.collected) > collectEvery && (s.secondLook || s.blobs.Retired() != nil)
+	if fresh || lingering {
+		if s.collected, s.secondLook = time.Now(), fresh; s.Latest().countStored() < s.blobs.Count() {
+			runtime.GC()
+		}
+	}
+	return s.blobs.Reclaim()
+}
+
+func (s *Snapshot) countStored() (runs int) {
+	for _, line := range s.timelines {
+		runs += len(choose(line.runs, (*run).stored))
+	}
+	return runs
+}
+
+// reclaimAll waits a while for readers that hold retired runs, and reports whether one still does.
+func (s *Store) reclaimAll(ctx context.Context, patience time.Duration) (pinned bool, err error) {
+	s.reclaiming.Lock()
+	defer s.reclaiming.Unlock()
+	retired := s.blobs.Retired()
+	for start, pause := time.Now(), time.Millisecond; ; pause *= 2 {
+		runtime.GC()
+		if pinned = s.blobs.AnyLive(retired); !pinned || time.Since(start) > patience || ctx.Err() != nil {
+			return pinned, s.blobs.Reclaim()
+		}
+		time.Sleep(min(pause, patience/8))
+	}
+}
