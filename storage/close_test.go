@@ -35,6 +35,8 @@ func TestZerosInALogThatWasClosedAreNoTornWrite(t *testing.T) {
 	refusals = 1
 	must(t, store.Close())
 
+	// A power cut could take this, since it is never synced.
+	must(t, os.Remove(filepath.Join(settings.Dir, "log", "SYNCED")))
 	segments, err := filepath.Glob(filepath.Join(settings.Dir, "log", "*.log"))
 	must(t, err)
 	for _, segment := range segments {

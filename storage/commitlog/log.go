@@ -32,6 +32,9 @@ type Log struct {
 	buffer         []byte
 	// finished says that the segment takes no more records: it may end in a torn one, or have a successor.
 	finished bool
+
+	mark       *os.File // nil until it can be opened
+	markBuffer [markBytes]byte
 }
 
 // Create starts an empty log, whose first segment is number 1.
@@ -81,6 +84,8 @@ func (l *Log) secure(payload []byte) error {
 	if disk.IsFull(err) {
 		// A file system that copies on write has no room even for that, and reads must go on.
 		return nil
+	} else if err == nil {
+		l.markSynced()
 	}
 	return err
 }
@@ -125,6 +130,7 @@ func (l *Log) Append(parts ...[]byte) error {
 	})
 	if err == nil {
 		l.end += int64(len(record))
+		l.markSynced()
 	}
 	return err
 }
@@ -168,7 +174,10 @@ func (l *Log) reserve(size int64) error {
 }
 
 // Close closes the current segment.
-func (l *Log) Close() error { return l.file.Close() }
+func (l *Log) Close() error {
+	_ = l.mark.Close()
+	return l.file.Close()
+}
 
 // RemoveBefore deletes the segments numbered below first. It may run beside the other methods.
 func (l *Log) RemoveBefore(first uint64) error {

@@ -79,10 +79,35 @@ func TestRecordsReturnInOrderFromTheFirstSegmentAskedFor(t *testing.T) {
 	expect(t, dir, 3, []string{"three"})
 }
 
+// crashInLast appends records, and leaves the last as if its sync had not returned.
+func crashInLast(t *testing.T, records ...string) (dir string) {
+	dir, before := create(t), create(t)
+	expect(t, dir, 1, nil, records...)
+	expect(t, before, 1, nil, records[:len(records)-1]...)
+	if err := os.Rename(filepath.Join(before, "SYNCED"), filepath.Join(dir, "SYNCED")); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func TestZerosOverRecordsThatWereSyncedAreNoTornWrite(t *testing.T) {
+	served := crashInLast(t, "one", "two")
+	expect(t, served, 1, []string{"one", "two"})
+	acknowledged := create(t)
+	expect(t, acknowledged, 1, nil, "one", "two")
+	for _, dir := range []string{served, acknowledged} {
+		for _, from := range []int{42, 28, 12} {
+			edit(t, segment(dir, 2), func(data []byte) []byte { clear(data[from:]); return data })
+			expectDamage(t, dir, 2)
+		}
+		edit(t, segment(dir, 2), func(data []byte) []byte { return data[:12] })
+		expectDamage(t, dir, 2)
+	}
+}
+
 func TestATornLastRecordIsDropped(t *testing.T) {
 	for shift := -12; shift < 3; shift++ {
-		dir := create(t)
-		expect(t, dir, 1, nil, "one", "two")
+		dir := crashInLast(t, "one", "two")
 		edit(t, segment(dir, 2), func(data []byte) []byte {
 			clear(data[bytes.Index(data, []byte("two"))+shift:])
 			return data
@@ -97,8 +122,7 @@ func TestALastRecordThatLacksSomeSectorsIsDropped(t *testing.T) {
 	for _, first := range []string{"one", strings.Repeat("a", 482), strings.Repeat("a", 487)} {
 		start := 12 + 12 + len(first) + 1
 		for sector := start / 512; sector <= (start+12+1500)/512; sector++ {
-			dir := create(t)
-			expect(t, dir, 1, nil, first, strings.Repeat("b", 1500))
+			dir := crashInLast(t, first, strings.Repeat("b", 1500))
 			edit(t, segment(dir, 2), func(data []byte) []byte {
 				clear(data[max(start, 512*sector) : 512*(sector+1)])
 				return data
@@ -109,8 +133,7 @@ func TestALastRecordThatLacksSomeSectorsIsDropped(t *testing.T) {
 }
 
 func TestAFlippedBitIsAnErrorEvenInTheLastRecord(t *testing.T) {
-	dir := create(t)
-	expect(t, dir, 1, nil, "one", "two\x00")
+	dir := crashInLast(t, "one", "two\x00")
 	const firstMark, lastMark = 27, 44
 	for bit := range 8 * lastMark {
 		if bit/8 != firstMark {

@@ -22,7 +22,8 @@ func read(dir string, first uint64, replay func(record []byte) error) (last uint
 	if err != nil {
 		return 0, 0, err
 	}
-	last = slices.Max(append(segments, first))
+	syncedSegment, syncedEnd := readMark(dir)
+	last = slices.Max(append(segments, first, syncedSegment))
 	var data []byte
 	var end int
 	for segment := first; segment <= last; segment++ {
@@ -44,7 +45,7 @@ func read(dir string, first uint64, replay func(record []byte) error) (last uint
 	if !isOpenLength(len(data)) {
 		return 0, 0, disk.Corrupt("log segment %s is cut short, or %s is missing", segmentPath(dir, last), segmentPath(dir, last+1))
 	}
-	if !allZero(data[end:]) && (!unfinished(data, end) || recordAfter(data, end)) {
+	if last == syncedSegment && int64(end) < syncedEnd || !allZero(data[end:]) && (!unfinished(data, end) || recordAfter(data, end)) {
 		return 0, 0, errDamagedAt(segmentPath(dir, last), end)
 	}
 	return last, int64(end), nil

@@ -124,6 +124,7 @@ func TestTheManualsWayToGiveUpTheEndOfTheLog(t *testing.T) {
 	const unit = 256 << 10
 	harness.Check(t, os.Truncate(file, end))
 	harness.Check(t, os.Truncate(file, (end+unit-1)/unit*unit+12))
+	harness.Check(t, os.Remove(filepath.Join(store, "log", "SYNCED")))
 	const lastTwoCommits = "SELECT (SELECT count(*) FROM typed WHERE k = 'logged'), (SELECT count(*) FROM payments WHERE id = 42)"
 	if got := harness.Text(t, serve(t, store).Connect(t), lastTwoCommits); got != "1|0" {
 		t.Errorf("the last two commits have %s rows", got)

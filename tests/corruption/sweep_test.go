@@ -64,15 +64,6 @@ var harms = []harm{
 	}},
 }
 
-// undetectable says that a harm has left what a crash or a shorter log would have.
-func undetectable(name, kind string, before, after []byte) bool {
-	const emptySegment = 12
-	used := len(strings.TrimRight(string(before), "\x00"))
-	lastRecord := strings.LastIndex(string(before), format.LogNeedle) - 1024
-	return filepath.Ext(name) == ".log" && (kind == "truncate" && len(after) == emptySegment ||
-		kind == "zero-sector" && !slices.Equal(before[lastRecord:used], after[lastRecord:used]))
-}
-
 func TestSweep(t *testing.T) {
 	store, _ := format.Unpack(t)
 	files := format.Files(t, store)
@@ -92,7 +83,7 @@ func TestSweep(t *testing.T) {
 					t.Parallel()
 					before := []byte(files[path])
 					after := h.do(rand.New(rand.NewPCG(uint64(seed), uint64(i<<8|j))), slices.Clone(before), used)
-					if after != nil && slices.Equal(before, after) || undetectable(name, h.name, before, after) {
+					if after != nil && slices.Equal(before, after) {
 						return
 					}
 					store, _ := format.Unpack(t)
