@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"github.com/lookbackdb/lookback/storage/archive"
+	"github.com/lookbackdb/lookback/storage/blob"
 	"github.com/lookbackdb/lookback/storage/codec"
 )
 
@@ -49,10 +50,10 @@ func (s *Store) Backup(snapshot *Snapshot, now int64) iter.Seq2[[]byte, error] {
 }
 
 // storedForm returns one of the run's blobs.
-func (r *run) storedForm(pack int, name []byte, e *pageEncoder) ([]byte, error) {
+func (r *run) storedForm(pack *blob.Pack, name []byte, e *pageEncoder) ([]byte, error) {
 	switch {
 	case r.stored():
-		data, err := r.bundle.Get(pack, name)
+		data, err := pack.Get(name)
 		if err != nil {
 			return nil, r.damage(name, err)
 		}

@@ -65,7 +65,7 @@ func check(ctx context.Context, dir string, manifestFile []byte, loadSchema func
 	defer func() { _ = blobs.Close() }()
 	for _, reference := range r.stored {
 		if spec := schema.Timeline(reference.timeline.owner()); spec != nil {
-			if err := f.note(f.checkRun(ctx, &run{owner: owner{then: spec.Owner}}, blobs, reference.bundle)); err != nil {
+			if err := f.note(f.checkRun(ctx, &run{owner: owner{then: spec.Owner}}, blobs, reference.pack)); err != nil {
 				return nil, err
 			}
 		}
@@ -95,8 +95,8 @@ func (f *Findings) checkLog(ctx context.Context, dir string, first uint64, r *re
 	return errors.Join(err, ctx.Err())
 }
 
-func (f *Findings) checkRun(ctx context.Context, r *run, blobs *blob.Store, bundle uint64) error {
-	if err := r.open(blobs, bundle); err != nil {
+func (f *Findings) checkRun(ctx context.Context, r *run, blobs *blob.Store, id uint64) error {
+	if err := r.open(blobs, id); err != nil {
 		return err
 	}
 	var found runIndex
@@ -127,8 +127,10 @@ func (f *Findings) checkRun(ctx context.Context, r *run, blobs *blob.Store, bund
 			f.TileBlocks++
 		}
 	}
-	if err := r.bundle.Verify(); err != nil {
-		return disk.Corrupt("every page of a run of %s is sound, but %v", r.owner, err)
+	for _, pack := range r.packs() {
+		if err := pack.Verify(); err != nil {
+			return disk.Corrupt("every page of a run of %s is sound, but %v", r.owner, err)
+		}
 	}
 	return nil
 }

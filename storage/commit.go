@@ -44,7 +44,7 @@ func (t *Txn) Commit(ctx context.Context, changesSchema bool) error {
 	if err := t.Prepare(ctx); err != nil {
 		return err
 	}
-	// A change of schema is let through, since DROP, TRUNCATE and ERASE are how room is made.
+	// A change of schema is let through, since DROP and retention are how room is made.
 	if !changesSchema {
 		if err := t.store.volume.CheckNotShort(); err != nil {
 			return err

@@ -91,9 +91,9 @@ func FuzzTiles(f *testing.F) {
 				block.tiles.Bytes(i)
 			}
 		}
-		if sets, err := decodeTileIndex(data, 0); err == nil {
+		if sets, err := decodeTileIndex(data, nil); err == nil {
 			encoded := encodeTileIndex(sets)
-			if again, err := decodeTileIndex(encoded, 0); err != nil || !bytes.Equal(encodeTileIndex(again), encoded) {
+			if again, err := decodeTileIndex(encoded, nil); err != nil || !bytes.Equal(encodeTileIndex(again), encoded) {
 				t.Fatal("the index does not survive being written again")
 			}
 		}

@@ -28,7 +28,7 @@ type manifest struct {
 	// segment is the first of the log that is still needed, or 0 while a new store has no log.
 	segment uint64
 	schema  []byte
-	// runs keeps alive the bundles that the file names.
+	// runs keeps alive the packs that the file names.
 	runs []*run
 }
 
@@ -53,7 +53,7 @@ func (s *Store) writeManifest() error {
 	}
 	for _, r := range m.runs {
 		if !slices.Contains(listed, r) {
-			r.bundle.Retire()
+			r.pack.Retire()
 		}
 	}
 	m.runs = listed

@@ -28,8 +28,8 @@ const (
 	mergeBytes  = 64 << 20
 	// foldTombstones is how many tombstones are worth rewriting a timeline for: each costs every read of its key a search.
 	foldTombstones = 256
-	// foldRest is how many times as long as a fold took must pass before the next.
-	foldRest = 10
+	// rest is how many times as long as a fold or a wasted attempt took must pass before the next.
+	rest = 10
 	// A run is written again once more than one part in deadTileShare is the tiles of dropped views.
 	deadTileShare = 10
 )
@@ -87,15 +87,6 @@ func (s *Store) mergeRuns(ctx context.Context, inputs, tombstones []*run, spec *
 	return s.writeRun(ctx, m, commitRange{firstCommit(inputs), m.commit}, spec, room)
 }
 
-func storedBytes(runs []*run) (bytes int64) {
-	for _, r := range runs {
-		if r.stored() {
-			bytes += r.bundle.Size()
-		}
-	}
-	return bytes
-}
-
 func everVisible(commit, removal int64) bool { return removal == 0 || removal > commit }
 
 // mergeTimeline does one merge, if one is due, and reports whether to call it again. Only checkpointed runs
@@ -119,19 +110,23 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 	s.editing.Unlock()
 
 	start, spec := time.Now(), snapshot.spec(id)
+	// These go first and unread, so that retention frees space even when there is no room to merge.
+	if expired := choose(all, func(r *run) bool { return spec.DropsOld && r.latest < spec.Floor }); expired != nil {
+		return true, s.replaceStored(id, expired, nil, nil)
+	}
 	fold := len(all) <= widestMerge && len(tombstones) > 0 &&
 		(thorough || countRows(tombstones) >= foldTombstones && start.After(s.nextFold))
+	wasteful := choose(all, func(r *run) bool {
+		deadTiles := r.tileBytesBeyond(spec.TileSets)
+		return spec.DropsOld && r.earliest < spec.Floor || thorough && deadTiles > 0 || mayShedTiles && deadTileShare*deadTiles > r.storedBytes()
+	})
 	switch {
+	case !thorough && start.Before(s.nextAttempt):
+		return false, nil
 	case fold, thorough && len(all) > 1:
 		inputs = all
-	case thorough:
-		inputs = choose(all, func(r *run) bool {
-			return spec.DropsOld && r.earliest < spec.Floor || r.tileBytesBeyond(spec.TileSets) > 0
-		})
-	case inputs == nil:
-		inputs = choose(all, func(r *run) bool {
-			return spec.DropsOld && r.earliest < spec.Floor || mayShedTiles && deadTileShare*r.tileBytesBeyond(spec.TileSets) > r.bundle.Size()
-		})
+	case inputs == nil || thorough:
+		inputs = wasteful
 	}
 	if inputs = inputs[:min(len(inputs), widestMerge)]; !fold {
 		tombstones = nil
@@ -139,26 +134,55 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 	if len(inputs) == 0 && !fold {
 		return false, nil
 	}
-	// A merge that ran out of room would be wasted. Runs that have expired whole need none.
-	room, expired := s.volume.Within(disk.ForData), func(r *run) bool { return spec.DropsOld && r.latest < spec.Floor }
+	room := s.volume.Within(disk.ForData)
 	if thorough {
 		room = s.volume.Within(disk.ForUpkeep)
 	}
 	defer room.Release()
 	again = !thorough || len(all) > widestMerge
-	if err := room.Promise(storedBytes(slices.DeleteFunc(slices.Clone(inputs), expired))); err != nil {
-		if inputs, tombstones, fold, again = choose(inputs, expired), nil, false, true; inputs == nil {
+	// A merge that ran out of room would be wasted. With too little, one run that will shrink may yet fit.
+	if err := room.Promise(liveBytes(inputs, spec)); err != nil {
+		fitting := slices.IndexFunc(wasteful, func(r *run) bool { return room.Promise(liveBytes([]*run{r}, spec)) == nil })
+		if fitting < 0 {
 			return false, err
 		}
+		inputs, tombstones, fold, again = wasteful[fitting:fitting+1], nil, false, true
 	}
-	defer s.retired()
 	merged, err := s.mergeRuns(ctx, inputs, tombstones, spec, room)
 	if err != nil {
-		return false, err
+		return false, s.restIfFull(start, err)
 	}
 	if fold {
-		s.nextFold = start.Add(foldRest * time.Since(start))
+		s.nextFold = start.Add(rest * time.Since(start))
 	}
+	return again, s.replaceStored(id, inputs, tombstones, merged)
+}
+
+// liveBytes estimates what is left of runs once they are merged, taking their rows to be spread evenly in time.
+func liveBytes(runs []*run, spec *Spec) (size int64) {
+	for _, r := range runs {
+		live := float64(r.storedBytes() - r.tileBytesBeyond(spec.TileSets))
+		if spec.DropsOld && r.earliest < spec.Floor {
+			live *= (float64(r.latest) - float64(spec.Floor) + 1) / (float64(r.latest) - float64(r.earliest) + 1)
+		}
+		size += int64(live)
+	}
+	return size
+}
+
+// restIfFull keeps work that ran out of room part of the way from starting again at once. It passes the error through.
+func (s *Store) restIfFull(start time.Time, err error) error {
+	if disk.IsFull(err) {
+		const shortestRest = 30 * time.Second
+		s.nextAttempt = time.Now().Add(max(shortestRest, rest*time.Since(start)))
+		s.logger.Warn("merging and building tiles are put off for want of disk space, so reads may slow down", "error", err)
+	}
+	return err
+}
+
+// replaceStored puts one checkpointed run, or none, in the place of others and of some tombstones.
+func (s *Store) replaceStored(id TimelineID, inputs, tombstones []*run, merged *run) error {
+	defer s.retired()
 	s.manifestLock.Lock()
 	defer s.manifestLock.Unlock()
 	s.rearrange(func(next *Snapshot) {
@@ -166,7 +190,7 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 		next.replace(id, inputs, merged)
 		next.replace(id.tombstones(), tombstones)
 	})
-	return again, s.writeManifest()
+	return s.writeManifest()
 }
 
 // BuildTiles adds tiles to those of a timeline's committed runs that lack them, and counts

@@ -19,22 +19,39 @@ func (s *Store) retired() {
 func (s *Store) reclaim(context.Context) error {
 	s.reclaiming.Lock()
 	defer s.reclaiming.Unlock()
-	fresh := s.garbage.Swap(false)
+	shed := s.shedSupplements()
+	fresh := s.garbage.Swap(false) || shed
 	// Whoever reported garbage may have held it a moment longer, so each report gets a second look.
 	lingering := time.Since(s.collected) > collectEvery && (s.secondLook || s.blobs.Retired() != nil)
 	if fresh || lingering {
-		if s.collected, s.secondLook = time.Now(), fresh; s.Latest().countStored() < s.blobs.Count() {
+		if s.collected, s.secondLook = time.Now(), fresh; s.Latest().countPacks() < s.blobs.Count() {
 			runtime.GC()
 		}
 	}
 	return s.blobs.Reclaim()
 }
 
-func (s *Snapshot) countStored() (runs int) {
-	for _, line := range s.timelines {
-		runs += len(choose(line.runs, (*run).stored))
+// shedSupplements lets go of the packs that hold only tiles of views that are gone, and reports whether there were any.
+func (s *Store) shedSupplements() (shed bool) {
+	if s.tiling.Load() > 0 {
+		return false
 	}
-	return runs
+	latest := s.Latest()
+	for _, line := range latest.timelines {
+		for _, r := range choose(line.runs, (*run).stored) {
+			shed = r.shedSupplements(latest.spec(line.id).TileSets) || shed
+		}
+	}
+	return shed
+}
+
+func (s *Snapshot) countPacks() (packs int) {
+	for _, line := range s.timelines {
+		for _, r := range line.runs {
+			packs += len(r.packs())
+		}
+	}
+	return packs
 }
 
 // reclaimAll waits a while for readers that hold retired runs, and reports whether one still does.

@@ -33,16 +33,16 @@ func readRecordHeader(r *codec.Reader) recordHeader {
 // runReference names a stored run.
 type runReference struct {
 	timeline TimelineID
-	bundle   uint64
+	pack     uint64
 	commit   int64
 }
 
 func appendRunReference(dst []byte, id TimelineID, r *run) []byte {
-	return binary.AppendUvarint(binary.AppendUvarint(dst, uint64(id)), r.bundle.ID())
+	return binary.AppendUvarint(binary.AppendUvarint(dst, uint64(id)), r.pack.ID())
 }
 
 func readRunReference(r *codec.Reader, commit int64) runReference {
-	return runReference{timeline: TimelineID(r.Uint()), bundle: r.Uint(), commit: commit}
+	return runReference{timeline: TimelineID(r.Uint()), pack: r.Uint(), commit: commit}
 }
 
 func appendSchemaEntry(dst, schema []byte) []byte {

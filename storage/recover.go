@@ -53,7 +53,7 @@ func (s *Store) recover(loadSchema func([]byte) (Schema, error)) error {
 			continue
 		}
 		stored := &run{commit: reference.commit, cache: &s.cache, owner: owner{s, spec.ID, spec.Owner}}
-		if err := stored.open(s.blobs, reference.bundle); err != nil {
+		if err := stored.open(s.blobs, reference.pack); err != nil {
 			return err
 		}
 		if stored.checkpointed = i < len(listed); stored.checkpointed {

@@ -135,8 +135,7 @@ func (u *unpacker) add(kind archive.Kind, payload []byte) (err error) {
 			return err
 		}
 		u.run, u.timeline = &run{commit: r.Int()}, TimelineID(r.Uint())
-		u.run.bundle = u.blobs.Create(u.room)
-		u.writer = u.run.bundle.NewWriter()
+		u.writer = u.blobs.NewWriter(u.room)
 	default:
 		name := r.Take(r.Count(blob.LongestName))
 		if len(name) == 0 {
@@ -147,12 +146,13 @@ func (u *unpacker) add(kind archive.Kind, payload []byte) (err error) {
 	return cmp.Or(err, r.Err())
 }
 
-func (u *unpacker) finishRun() error {
+func (u *unpacker) finishRun() (err error) {
 	if u.run == nil {
 		return nil
 	}
 	defer u.writer.Close()
-	_, err := u.writer.Finish()
-	u.entries = appendManifestEntry(u.entries, u.timeline, u.run)
+	if u.run.pack, err = u.writer.Finish(); err == nil {
+		u.entries = appendManifestEntry(u.entries, u.timeline, u.run)
+	}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/lookbackdb/lookback/sql/types"
@@ -20,11 +21,8 @@ const (
 	tileBlockBlob = 'T'
 )
 
-// pagePack has a run's pages and index. The others have tiles that were added later.
-const pagePack = 0
-
 // run is rows of one timeline, sorted by key, event time and arrival, in pages. Its rows
-// never change; only tiles are added. It is either resident in memory or stored in a bundle.
+// never change; only tiles are added. It is either resident in memory or stored in a pack.
 type run struct {
 	// commit is the latest commit that added or removed a row here. It is
 	// Uncommitted, and the run private, until its transaction commits.
@@ -34,9 +32,10 @@ type run struct {
 	pages []atomic.Pointer[Page]
 	tiles atomic.Pointer[map[TileName]*runTiles]
 
-	bundle *blob.Bundle
-	cache  *cache
-	owner  owner
+	// pack has the pages and the tiles that were built with them. Later tiles are in supplements.
+	pack  *blob.Pack
+	cache *cache
+	owner owner
 	// damaged says that a read has failed, so that background work leaves the timeline alone.
 	damaged atomic.Bool
 	// residentBytes is the memory that a resident run holds.
@@ -85,7 +84,28 @@ func largestPage(runs []*run) (size int) {
 	return size
 }
 
-func (r *run) stored() bool { return r.bundle != nil }
+func (r *run) stored() bool { return r.pack != nil }
+
+// packs returns the run's own and its supplements, or nil if it is resident.
+func (r *run) packs() []*blob.Pack {
+	if !r.stored() {
+		return nil
+	}
+	packs := []*blob.Pack{r.pack}
+	for _, tiles := range r.tilesByName() {
+		if !slices.Contains(packs, tiles.pack) {
+			packs = append(packs, tiles.pack)
+		}
+	}
+	return packs
+}
+
+func (r *run) storedBytes() (size int64) {
+	for _, pack := range r.packs() {
+		size += pack.Size()
+	}
+	return size
+}
 
 func pageName(i int) []byte { return binary.BigEndian.AppendUint32([]byte{pageBlob}, uint32(i)) }
 
@@ -111,7 +131,7 @@ func (r *run) peekPage(i int) (*Page, error) {
 		return p, nil
 	}
 	var p *Page
-	data, err := r.bundle.Get(pagePack, pageName(i))
+	data, err := r.pack.Get(pageName(i))
 	if err == nil {
 		p, err = decodePage(data)
 	}
@@ -189,14 +209,14 @@ func (x *runIndex) encode(e *codec.Encoder) []byte {
 }
 
 // blobNames lists the pack and name of the run's pages, its index, and then the blocks of some of its tile sets.
-func (r *run) blobNames(sets []*runTiles) iter.Seq2[int, []byte] {
-	return func(yield func(int, []byte) bool) {
+func (r *run) blobNames(sets []*runTiles) iter.Seq2[*blob.Pack, []byte] {
+	return func(yield func(*blob.Pack, []byte) bool) {
 		for i := range r.pages {
-			if !yield(pagePack, pageName(i)) {
+			if !yield(r.pack, pageName(i)) {
 				return
 			}
 		}
-		if !yield(pagePack, []byte{indexBlob}) {
+		if !yield(r.pack, []byte{indexBlob}) {
 			return
 		}
 		for _, tiles := range sets {
@@ -212,11 +232,13 @@ func (r *run) blobNames(sets []*runTiles) iter.Seq2[int, []byte] {
 }
 
 // open reads the index and the tile indexes of a stored run.
-func (r *run) open(blobs *blob.Store, bundle uint64) (err error) {
-	if r.bundle, err = blobs.Claim(bundle); err != nil {
+func (r *run) open(blobs *blob.Store, id uint64) error {
+	packs, err := blobs.Claim(id)
+	if err != nil {
 		return r.damage([]byte{indexBlob}, err)
 	}
-	data, err := r.bundle.Get(pagePack, []byte{indexBlob})
+	r.pack = packs[0]
+	data, err := r.pack.Get([]byte{indexBlob})
 	if err == nil {
 		err = r.decode(data)
 	}
@@ -224,7 +246,7 @@ func (r *run) open(blobs *blob.Store, bundle uint64) (err error) {
 		return r.damage([]byte{indexBlob}, err)
 	}
 	r.pages = make([]atomic.Pointer[Page], len(r.firstTimes))
-	return r.openTiles()
+	return r.openTiles(packs)
 }
 
 func (x *runIndex) decode(data []byte) error {

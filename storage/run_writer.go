@@ -28,16 +28,18 @@ type runWriter struct {
 }
 
 // newRunWriter returns a writer that must be closed.
-func newRunWriter(r *run, sets []*TileSet, fillers []Filler) *runWriter {
-	w := &runWriter{run: r, sets: sets, fillers: fillers}
-	if r.stored() {
-		w.blobs, w.encoder = r.bundle.NewWriter(), new(pageEncoder)
+func newRunWriter(r *run, sets []*TileSet, fillers []Filler, blobs *blob.Writer) *runWriter {
+	w := &runWriter{run: r, sets: sets, fillers: fillers, blobs: blobs}
+	if w.stores() {
+		w.encoder = new(pageEncoder)
 	}
 	return w
 }
 
+func (w *runWriter) stores() bool { return w.blobs != nil }
+
 func (w *runWriter) close() {
-	if w.blobs != nil {
+	if w.stores() {
 		w.blobs.Close()
 	}
 }
@@ -55,11 +57,12 @@ func (w *runWriter) startTiles(start int64) {
 // writeRun makes a resident run or, given room on disk, a stored and synced one. It returns nil if there are no rows.
 func (s *Store) writeRun(ctx context.Context, source pageSource, commits commitRange, spec *Spec, room *disk.Allowance) (*run, error) {
 	r := &run{commit: commits.last, runIndex: runIndex{firstCommit: commits.first}, cache: &s.cache, owner: owner{s, spec.ID, spec.Owner}}
+	var blobs *blob.Writer
 	each := eachNewPage
 	if room != nil {
-		r.bundle, each = s.blobs.Create(room), eachPageAhead
+		blobs, each = s.blobs.NewWriter(room), eachPageAhead
 	}
-	w, future := newRunWriter(r, spec.TileSets, spec.Fillers), s.Horizon()
+	w, future := newRunWriter(r, spec.TileSets, spec.Fillers, blobs), s.Horizon()
 	defer w.close()
 	var pacer pace.Pacer
 	defer pacer.Close()
@@ -94,7 +97,7 @@ func (w *runWriter) addPage(p *Page, future int64) error {
 	if err := w.addTiles(p, r.starts[number]); err != nil {
 		return err
 	}
-	if !r.stored() {
+	if !w.stores() {
 		w.resident = append(w.resident, p)
 		r.residentBytes += p.size()
 		return nil
@@ -124,7 +127,7 @@ func (w *runWriter) finish() error {
 	for i, p := range w.resident {
 		r.pages[i].Store(p)
 	}
-	if r.stored() {
+	if w.stores() {
 		if err := w.blobs.Put([]byte{indexBlob}, r.encode(&w.encoder.Encoder)); err != nil {
 			return err
 		}
@@ -140,7 +143,7 @@ func (w *runWriter) finishTiles() error {
 		}
 		sets[i] = w.tiles[i].tiles
 	}
-	if w.run.stored() {
+	if w.stores() {
 		if err := w.blobs.Put([]byte{tileIndexBlob}, encodeTileIndex(sets)); err != nil {
 			return err
 		}
@@ -150,6 +153,9 @@ func (w *runWriter) finishTiles() error {
 		}
 		for _, tiles := range sets {
 			tiles.pack = pack
+		}
+		if !w.run.stored() {
+			w.run.pack = pack
 		}
 	}
 	w.run.setTiles(sets)
@@ -163,7 +169,11 @@ func (r *run) addTiles(ctx context.Context, spec *Spec, done *atomic.Int64) (err
 	if len(missing) == 0 {
 		return nil
 	}
-	w := newRunWriter(r, missing, spec.Fillers)
+	var blobs *blob.Writer
+	if r.stored() {
+		blobs = r.pack.Supplement()
+	}
+	w := newRunWriter(r, missing, spec.Fillers, blobs)
 	defer w.close()
 	var pacer pace.Pacer
 	defer pacer.Close()

@@ -139,9 +139,7 @@ func (s *Snapshot) ChangedSince(id TimelineID, commit int64) bool {
 func (s *Snapshot) Bytes(id TimelineID) int64 {
 	var size int64
 	for _, r := range slices.Concat(s.runs(id), s.runs(id.tombstones())) {
-		if size += int64(r.residentBytes); r.stored() {
-			size += r.bundle.Size()
-		}
+		size += int64(r.residentBytes) + r.storedBytes()
 	}
 	return size
 }

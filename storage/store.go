@@ -63,7 +63,7 @@ func divide(memory int) budget {
 
 // Store is an open data folder.
 //
-// Locks are taken in the order flushing, merging, manifestLock, logging, editing, clock.mu.
+// Locks are taken in the order flushing, merging, reclaiming, manifestLock, logging, editing, clock.mu.
 // A read takes only the last, and after a pause that of the lease.
 type Store struct {
 	dir     string
@@ -98,8 +98,8 @@ type Store struct {
 	flushing                          sync.Mutex
 	merging                           *semaphore.Weighted
 	flushWork, mergeWork, reclaimWork signal
-	// nextFold is guarded by merging.
-	nextFold time.Time
+	// nextFold and nextAttempt, which follows running out of room, are guarded by merging.
+	nextFold, nextAttempt time.Time
 	// tiling counts the open transactions that have built tiles.
 	tiling atomic.Int32
 	// reclaiming is held to ask which runs are reachable, since the asking keeps them alive through
@@ -243,19 +243,24 @@ func (s signal) raise() {
 
 // work runs a background job when signalled, and now and then in case it failed or fell due by the time.
 func (s *Store) work(ctx context.Context, name string, wake signal, job func(context.Context) error) {
-	const retryAfter = 2 * time.Second
+	const retryAfter, longestWait = 2 * time.Second, time.Minute
 	ticker := time.NewTicker(retryAfter)
 	defer ticker.Stop()
 	var failing types.Code
-	for ctx.Err() == nil {
-		wakeNext := wake
-		if err := job(ctx); err == nil || ctx.Err() != nil {
-			failing = ""
-		} else if wakeNext = nil; types.AsError(err).Code != failing {
+	for wait := retryAfter; ctx.Err() == nil; {
+		var wakeNext signal
+		switch err := job(ctx); {
+		case err == nil || ctx.Err() != nil:
+			wakeNext, wait, failing = wake, retryAfter, ""
+		case types.AsError(err).Code != failing:
 			// A full or broken disk fails every attempt, and the log may be on that disk.
-			failing = types.AsError(err).Code
+			wait, failing = retryAfter, types.AsError(err).Code
 			s.logger.Error("background work failed and will be retried", "job", name, "error", err)
+		case failing != types.DiskFull:
+			// Each attempt at a checkpoint can leave a log segment.
+			wait = min(2*wait, longestWait)
 		}
+		ticker.Reset(wait)
 		select {
 		case <-wakeNext:
 		case <-ticker.C:

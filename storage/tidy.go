@@ -37,8 +37,8 @@ func (s *Store) mergeAll(ctx context.Context, thorough bool) error {
 				continue
 			}
 			more, err := s.mergeTimeline(ctx, id, thorough)
-			if err == nil && !more && s.volume.CheckNotShort() == nil {
-				err = s.buildTiles(ctx, id, s.Latest().spec(id), new(atomic.Int64))
+			if start := time.Now(); err == nil && !more && (thorough || start.After(s.nextAttempt)) && s.volume.CheckNotShort() == nil {
+				err = s.restIfFull(start, s.buildTiles(ctx, id, s.Latest().spec(id), new(atomic.Int64)))
 			}
 			if disk.IsFull(err) {
 				lacksRoom = err
@@ -81,6 +81,8 @@ func (s *Store) Vacuum(ctx context.Context, patience time.Duration) (pinned bool
 		return false, err
 	}
 	defer s.merging.Release(1)
+	// This spares the merges from writing a run again only to be rid of a supplement.
+	s.shedSupplements()
 	if err = s.mergeAll(ctx, true); disk.IsFull(err) {
 		// Whatever this cannot do, the second one below reports.
 		_, _ = s.reclaimAll(ctx, 0)

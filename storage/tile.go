@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lookbackdb/lookback/sql/types"
+	"github.com/lookbackdb/lookback/storage/blob"
 	"github.com/lookbackdb/lookback/storage/codec"
 )
 
@@ -54,7 +55,7 @@ type runTiles struct {
 	name   TileName
 	levels [tileLevels][]tileSlot
 	// pack and bytes say where the blocks are and what they take, if the run is stored.
-	pack  int
+	pack  *blob.Pack
 	bytes int64
 }
 
@@ -127,9 +128,9 @@ func (b *tileBlock) decode(data []byte) error {
 	return reader.Err()
 }
 
-func (r *run) readTileBlock(pack int, name []byte) (*tileBlock, error) {
+func (r *run) readTileBlock(pack *blob.Pack, name []byte) (*tileBlock, error) {
 	block := new(tileBlock)
-	data, err := r.bundle.Get(pack, name)
+	data, err := pack.Get(name)
 	if err == nil {
 		err = block.decode(data)
 	}

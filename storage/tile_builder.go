@@ -162,7 +162,7 @@ func (b *tileBuilder) finishBlock(l *tileLevel, level int) error {
 	*slots = append(*slots, make([]tileSlot, l.blockNumber+1-len(*slots))...)
 	slot := &(*slots)[l.blockNumber]
 	slot.exists = true
-	if !w.run.stored() {
+	if !w.stores() {
 		slot.block.Store(block)
 		return nil
 	}

@@ -2,10 +2,12 @@ package storage
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"maps"
 	"slices"
 
+	"github.com/lookbackdb/lookback/storage/blob"
 	"github.com/lookbackdb/lookback/storage/codec"
 )
 
@@ -25,15 +27,22 @@ func (r *run) tileSets() []*runTiles {
 
 // setTiles adds the sets that the run lacks.
 func (r *run) setTiles(sets []*runTiles) {
-	for len(sets) > 0 {
+	if len(sets) > 0 {
+		r.editTiles(func(all map[TileName]*runTiles) {
+			for _, tiles := range sets {
+				all[tiles.name] = cmp.Or(all[tiles.name], tiles)
+			}
+		})
+	}
+}
+
+func (r *run) editTiles(edit func(map[TileName]*runTiles)) {
+	for {
 		old, all := r.tiles.Load(), map[TileName]*runTiles{}
-		for _, tiles := range sets {
-			all[tiles.name] = tiles
-		}
 		if old != nil {
 			maps.Copy(all, *old)
 		}
-		if r.tiles.CompareAndSwap(old, &all) {
+		if edit(all); r.tiles.CompareAndSwap(old, &all) {
 			return
 		}
 	}
@@ -51,11 +60,33 @@ func (r *run) missingTiles(sets []*TileSet) []*TileSet {
 // tileBytesBeyond measures a stored run's tiles of other sets, such as those of a dropped view.
 func (r *run) tileBytesBeyond(sets []*TileSet) (size int64) {
 	for name, tiles := range r.tilesByName() {
-		if tiles.bytes > 0 && !slices.ContainsFunc(sets, func(set *TileSet) bool { return set.Name == name }) {
+		if tiles.bytes > 0 && !name.among(sets) {
 			size += tiles.bytes
 		}
 	}
 	return size
+}
+
+func (name TileName) among(sets []*TileSet) bool {
+	return slices.ContainsFunc(sets, func(set *TileSet) bool { return set.Name == name })
+}
+
+// shedSupplements retires those that hold none of some sets, and reports whether there were any.
+func (r *run) shedSupplements(sets []*TileSet) (shed bool) {
+	for _, supplement := range r.packs()[1:] {
+		needed := slices.ContainsFunc(sets, func(set *TileSet) bool {
+			tiles := r.tilesOf(set.Name)
+			return tiles != nil && tiles.pack == supplement
+		})
+		if !needed {
+			r.editTiles(func(all map[TileName]*runTiles) {
+				maps.DeleteFunc(all, func(_ TileName, tiles *runTiles) bool { return tiles.pack == supplement })
+			})
+			supplement.Retire()
+			shed = true
+		}
+	}
+	return shed
 }
 
 // encodeTileIndex records which blocks of each set exist.
@@ -75,7 +106,7 @@ func encodeTileIndex(sets []*runTiles) (dst []byte) {
 	return dst
 }
 
-func decodeTileIndex(data []byte, pack int) (sets []*runTiles, err error) {
+func decodeTileIndex(data []byte, pack *blob.Pack) (sets []*runTiles, err error) {
 	reader := codec.NewReader(data)
 	for reader.More() {
 		tiles := &runTiles{pack: pack}
@@ -94,11 +125,11 @@ func decodeTileIndex(data []byte, pack int) (sets []*runTiles, err error) {
 	return sets, reader.Err()
 }
 
-func (r *run) openTiles() error {
+func (r *run) openTiles(packs []*blob.Pack) error {
 	name := []byte{tileIndexBlob}
-	for pack := range r.bundle.Packs() {
+	for _, pack := range packs {
 		var sets []*runTiles
-		data, err := r.bundle.Get(pack, name)
+		data, err := pack.Get(name)
 		if err == nil {
 			sets, err = decodeTileIndex(data, pack)
 		}

@@ -287,7 +287,7 @@ func (t *Txn) retireBeyond(point Savepoint) {
 	for _, line := range t.runs.timelines {
 		for _, r := range line.runs {
 			if r.stored() && r.commit == Uncommitted && !slices.Contains(point.runs.runs(line.id), r) {
-				r.bundle.Retire()
+				r.pack.Retire()
 			}
 		}
 	}

@@ -38,7 +38,7 @@ func open(tb testing.TB, dir string, fault disk.Fault) folder {
 	return folder{store, dir, volume}
 }
 
-func (f folder) create() *blob.Bundle { return f.Create(f.volume.Within(disk.ForData)) }
+func (f folder) newWriter() *blob.Writer { return f.NewWriter(f.volume.Within(disk.ForData)) }
 
 func (f folder) files(tb testing.TB) []string {
 	paths, err := filepath.Glob(filepath.Join(f.dir, "*"))
@@ -49,27 +49,26 @@ func (f folder) files(tb testing.TB) []string {
 // blobs is the contents of a pack, by name. It is written in no order.
 type blobs map[string][]byte
 
-func (all blobs) write(bundle *blob.Bundle) (pack int, err error) {
-	writer := bundle.NewWriter()
+func (all blobs) write(writer *blob.Writer) (*blob.Pack, error) {
 	defer writer.Close()
 	for name, data := range all {
 		if err := writer.Put([]byte(name), data); err != nil {
-			return 0, err
+			return nil, err
 		}
 	}
 	return writer.Finish()
 }
 
-func (all blobs) addTo(tb testing.TB, bundle *blob.Bundle) int {
-	pack, err := all.write(bundle)
+func (all blobs) mustWrite(tb testing.TB, writer *blob.Writer) *blob.Pack {
+	pack, err := all.write(writer)
 	must(tb, err)
 	return pack
 }
 
-func (all blobs) expectIn(t *testing.T, bundle *blob.Bundle, pack int) {
+func (all blobs) expectIn(t *testing.T, pack *blob.Pack) {
 	t.Helper()
 	for name, want := range all {
-		if got, err := bundle.Get(pack, []byte(name)); err != nil || !bytes.Equal(got, want) {
+		if got, err := pack.Get([]byte(name)); err != nil || !bytes.Equal(got, want) {
 			t.Fatalf("blob %q came back with %d of %d bytes: %v", name, len(got), len(want), err)
 		}
 	}
@@ -90,31 +89,28 @@ func TestBlobsOfEverySizeComeBackWhole(t *testing.T) {
 	}
 	second := blobs{"a": []byte("added later")}
 	f := open(t, t.TempDir(), nil)
-	bundle := f.create()
-	if packs := []int{first.addTo(t, bundle), second.addTo(t, bundle)}; !slices.Equal(packs, []int{0, 1}) {
-		t.Fatalf("the packs are %v", packs)
-	}
-	first.expectIn(t, bundle, 0)
-	second.expectIn(t, bundle, 1)
+	pack := first.mustWrite(t, f.newWriter())
+	first.expectIn(t, pack)
+	second.expectIn(t, second.mustWrite(t, pack.Supplement()))
 	must(t, f.Close())
-	if _, err := bundle.Get(0, []byte("a")); !errors.Is(err, blob.ErrClosed) {
+	if _, err := pack.Get([]byte("a")); !errors.Is(err, blob.ErrClosed) {
 		t.Errorf("a closed store gave %v", err)
 	}
 
-	again, err := open(t, f.dir, nil).Claim(bundle.ID())
+	again, err := open(t, f.dir, nil).Claim(pack.ID())
 	must(t, err)
-	first.expectIn(t, again, 0)
-	second.expectIn(t, again, 1)
-	must(t, again.Verify())
+	first.expectIn(t, again[0])
+	second.expectIn(t, again[1])
+	must(t, again[0].Verify())
 	for _, absent := range []string{"\x00", "a\x01", "zz"} {
-		if _, err := again.Get(0, []byte(absent)); err == nil {
+		if _, err := again[0].Get([]byte(absent)); err == nil {
 			t.Errorf("there is a blob %q", absent)
 		}
 	}
 }
 
 func TestWritingTakesLittleMemory(t *testing.T) {
-	writer, large := open(t, t.TempDir(), nil).create().NewWriter(), noise(40<<20)
+	writer, large := open(t, t.TempDir(), nil).newWriter(), noise(40<<20)
 	defer writer.Close()
 	heap := func() int64 {
 		var memory runtime.MemStats
@@ -130,33 +126,31 @@ func TestWritingTakesLittleMemory(t *testing.T) {
 	runtime.KeepAlive(large)
 }
 
-func TestOnlyTheFilesOfDeadBundlesAreRemoved(t *testing.T) {
+func TestOnlyDeadPacksAreRemoved(t *testing.T) {
 	f, contents := open(t, t.TempDir(), nil), blobs{"a": noise(100)}
-	kept := f.create()
-	contents.addTo(t, kept)
+	kept := contents.mustWrite(t, f.newWriter())
 	want := append(f.files(t), filepath.Join(f.dir, "notes.pack"))
 	must(t, os.WriteFile(want[1], nil, 0o600))
-	expectKept := func(f folder, kept *blob.Bundle) {
+	expectKept := func(f folder, kept *blob.Pack) {
 		runtime.GC()
 		if must(t, f.Reclaim()); !slices.Equal(f.files(t), want) {
 			t.Errorf("the files are %v, want %v", f.files(t), want)
 		}
-		contents.expectIn(t, kept, 0)
+		contents.expectIn(t, kept)
 	}
-	dead := f.create()
-	contents.addTo(t, dead)
-	contents.addTo(t, dead)
+	contents.mustWrite(t, f.newWriter())
+	contents.mustWrite(t, kept.Supplement())
 	expectKept(f, kept)
 
-	// A crash leaves a pack that nothing refers to, and unfinished ones of a dead bundle and a live one.
-	contents.addTo(t, f.create())
-	for _, bundle := range []*blob.Bundle{f.create(), kept} {
-		must(t, bundle.NewWriter().Put([]byte("large"), noise(4<<20)))
+	// A crash leaves a pack that nothing refers to, its supplement, and unfinished files.
+	contents.mustWrite(t, contents.mustWrite(t, f.newWriter()).Supplement())
+	for _, writer := range []*blob.Writer{f.newWriter(), kept.Supplement()} {
+		must(t, writer.Put([]byte("large"), noise(4<<20)))
 	}
 	f = open(t, f.dir, nil)
-	kept, err := f.Claim(kept.ID())
+	claimed, err := f.Claim(kept.ID())
 	must(t, err)
-	expectKept(f, kept)
+	expectKept(f, claimed[0])
 }
 
 func TestAFailedWriteLeavesNothingAndOnlyAFailedSyncStopsWrites(t *testing.T) {
@@ -172,11 +166,11 @@ func TestAFailedWriteLeavesNothingAndOnlyAFailedSyncStopsWrites(t *testing.T) {
 				}
 				return nil
 			})
-			_, err := contents.write(f.create())
+			_, err := contents.write(f.newWriter())
 			if err == nil && nth > 1 {
 				break
 			}
-			_, next := contents.write(f.create())
+			_, next := contents.write(f.newWriter())
 			if harmless := failing == disk.Write; disk.IsFull(err) != harmless || (next == nil) != harmless || len(f.files(t)) > 1 {
 				t.Fatalf("%s number %d gave %v, and then %v, and left %v", failing, nth, err, next, f.files(t))
 			}
@@ -189,11 +183,10 @@ func BenchmarkGet(b *testing.B) {
 	for i := range 4096 {
 		pages[fmt.Sprintf("%04d", i)] = noise(12 << 10)
 	}
-	bundle := open(b, b.TempDir(), nil).create()
-	pages.addTo(b, bundle)
+	pack := pages.mustWrite(b, open(b, b.TempDir(), nil).newWriter())
 	for name := []byte(nil); b.Loop(); {
 		name = fmt.Appendf(name[:0], "%04d", rand.IntN(len(pages)))
-		_, err := bundle.Get(0, name)
+		_, err := pack.Get(name)
 		must(b, err)
 	}
 }

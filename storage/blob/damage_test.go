@@ -13,10 +13,10 @@ import (
 var small = blobs{"a": []byte("of a"), "bb": []byte("of bb"), "bc": []byte("of bc")}
 
 // readable requires each blob to be right, or an error that names the file.
-func readable(t *testing.T, bundle *blob.Bundle, contents blobs, path string) bool {
+func readable(t *testing.T, pack *blob.Pack, contents blobs, path string) bool {
 	all := true
 	for name, want := range contents {
-		got, err := bundle.Get(0, []byte(name))
+		got, err := pack.Get([]byte(name))
 		if err == nil && !bytes.Equal(got, want) || err != nil && !strings.Contains(err.Error(), path) {
 			t.Fatalf("blob %s is %.40q, %v", name, got, err)
 		}
@@ -32,33 +32,32 @@ func overwrite(t *testing.T, path string, offset int, data ...byte) {
 	must(t, errors.Join(err, file.Close()))
 }
 
-// check opens a bundle anew, and reads every byte.
+// check opens a pack anew, and reads every byte.
 func check(t *testing.T, dir string, id uint64) error {
 	f := open(t, dir, nil)
 	defer func() { must(t, f.Close()) }()
-	bundle, err := f.Claim(id)
+	packs, err := f.Claim(id)
 	if err != nil {
 		return err
 	}
-	return bundle.Verify()
+	return packs[0].Verify()
 }
 
 func TestEveryFlippedBitIsFoundAndNoneChangesABlob(t *testing.T) {
 	f := open(t, t.TempDir(), nil)
-	bundle := f.create()
-	small.addTo(t, bundle)
+	pack := small.mustWrite(t, f.newWriter())
 	path := f.files(t)[0]
 	data, err := os.ReadFile(path)
 	must(t, err)
 	for bit := range 8 * len(data) {
 		overwrite(t, path, bit/8, data[bit/8]^1<<(bit%8))
-		readable(t, bundle, small, path)
-		if err := check(t, f.dir, bundle.ID()); err == nil || !strings.Contains(err.Error(), path) {
+		readable(t, pack, small, path)
+		if err := check(t, f.dir, pack.ID()); err == nil || !strings.Contains(err.Error(), path) {
 			t.Fatalf("with bit %d of %d flipped, the check gave %v", bit, 8*len(data), err)
 		}
 		overwrite(t, path, bit/8, data[bit/8])
 	}
-	must(t, check(t, f.dir, bundle.ID()))
+	must(t, check(t, f.dir, pack.ID()))
 }
 
 func TestAFileZeroedOrCutShortUnderAnOpenStoreIsAnError(t *testing.T) {
@@ -68,27 +67,25 @@ func TestAFileZeroedOrCutShortUnderAnOpenStoreIsAnError(t *testing.T) {
 		"cut short": func(path string, _, from int) { must(t, os.Truncate(path, int64(from))) },
 	} {
 		f := open(t, t.TempDir(), nil)
-		bundle := f.create()
-		contents.addTo(t, bundle)
-		path, size := f.files(t)[0], int(bundle.Size())
+		pack := contents.mustWrite(t, f.newWriter())
+		path, size := f.files(t)[0], int(pack.Size())
 		const directoryBytes = 32
 		for lost := directoryBytes; lost < size; lost += 1 + lost/16 {
-			if harm(path, size, size-lost); readable(t, bundle, contents, path) || bundle.Verify() == nil {
+			if harm(path, size, size-lost); readable(t, pack, contents, path) || pack.Verify() == nil {
 				t.Fatalf("%s by %d bytes, it passes for sound", name, lost)
 			}
 		}
 	}
 }
 
-func TestAnotherBundlesFileDoesNotPass(t *testing.T) {
+func TestAnotherPacksFileDoesNotPass(t *testing.T) {
 	f, other := open(t, t.TempDir(), nil), open(t, t.TempDir(), nil)
-	bundle := f.create()
-	small.addTo(t, bundle)
-	blobs{"a": []byte("OF A"), "bb": []byte("OF BB"), "bc": []byte("OF BC")}.addTo(t, other.create())
+	pack := small.mustWrite(t, f.newWriter())
+	blobs{"a": []byte("OF A"), "bb": []byte("OF BB"), "bc": []byte("OF BC")}.mustWrite(t, other.newWriter())
 	data, err := os.ReadFile(other.files(t)[0])
 	must(t, err)
 	path := f.files(t)[0]
-	if overwrite(t, path, 0, data...); readable(t, bundle, small, path) || check(t, f.dir, bundle.ID()) == nil {
+	if overwrite(t, path, 0, data...); readable(t, pack, small, path) || check(t, f.dir, pack.ID()) == nil {
 		t.Error("it passes for sound")
 	}
 }

@@ -9,25 +9,19 @@ import (
 	"github.com/lookbackdb/lookback/storage/disk"
 )
 
-// Reclaim deletes the files of the bundles that the garbage collector has found unreachable. That needs no room.
+// Reclaim deletes the packs that the garbage collector has found unreachable. That needs no room.
 // One goroutine at a time may call it.
 func (s *Store) Reclaim() error {
 	s.mu.Lock()
-	dead := maps.Clone(s.bundles)
-	maps.DeleteFunc(dead, func(_ uint64, held *holding) bool { return held.bundle.Value() != nil })
+	dead := maps.Clone(s.files)
 	s.mu.Unlock()
-	if len(dead) == 0 && s.unfinished == nil {
+	maps.DeleteFunc(dead, func(_ string, held holding) bool { return held.pack.Value() != nil })
+	if len(dead) == 0 {
 		return nil
 	}
 	err := s.volume.Change("remove old pages", s.dir, func() (err error) {
-		for _, path := range s.unfinished {
-			err = errors.Join(err, os.RemoveAll(path))
-		}
-		for id, held := range dead {
-			err = errors.Join(err, held.unmap())
-			for _, number := range held.numbers {
-				err = errors.Join(err, removePack(s.path(id, number)))
-			}
+		for path, held := range dead {
+			err = errors.Join(err, held.unmap(), os.RemoveAll(path))
 		}
 		// Otherwise a power cut could bring erased rows back into the folder.
 		return errors.Join(disk.SyncDir(s.dir), err)
@@ -37,38 +31,32 @@ func (s *Store) Reclaim() error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for id := range dead {
-		delete(s.bundles, id)
+	for path := range dead {
+		delete(s.files, path)
 	}
-	s.unfinished = nil
 	return nil
 }
 
-// removePack takes one that is finished, unfinished or gone.
-func removePack(path string) error {
-	return errors.Join(os.RemoveAll(path+disk.TemporarySuffix), os.RemoveAll(path))
-}
-
-// Retired lists the retired bundles that the garbage collector has not yet found unreachable.
-func (s *Store) Retired() (ids []uint64) {
+// Retired lists the files of the retired packs that the garbage collector has not yet found unreachable.
+func (s *Store) Retired() (paths []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for id, held := range s.bundles {
-		if bundle := held.bundle.Value(); bundle != nil && bundle.retired.Load() {
-			ids = append(ids, id)
+	for path, held := range s.files {
+		if p := held.pack.Value(); p != nil && p.retired.Load() {
+			paths = append(paths, path)
 		}
 	}
-	return ids
+	return paths
 }
 
 // AnyLive reports whether that is still so of any in a list from Retired.
-func (s *Store) AnyLive(ids []uint64) bool {
-	return slices.ContainsFunc(s.Retired(), func(id uint64) bool { return slices.Contains(ids, id) })
+func (s *Store) AnyLive(paths []string) bool {
+	return slices.ContainsFunc(s.Retired(), func(path string) bool { return slices.Contains(paths, path) })
 }
 
-// Count returns how many bundles are not yet reclaimed.
+// Count returns how many packs are not yet reclaimed.
 func (s *Store) Count() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return len(s.bundles)
+	return len(s.files)
 }

@@ -2,7 +2,8 @@ package blob
 
 import (
 	"bytes"
-	"errors"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,9 +11,10 @@ import (
 	"github.com/lookbackdb/lookback/storage/disk"
 )
 
-// Writer adds a pack to a bundle: all of it at Finish, or none. One goroutine uses it.
+// Writer makes a pack: all of it at Finish, or none. One goroutine uses it.
 type Writer struct {
-	bundle   *Bundle
+	store    *Store
+	id       uint64
 	room     *disk.Allowance
 	path     string
 	fileName []byte
@@ -27,12 +29,18 @@ type Writer struct {
 }
 
 // NewWriter begins a pack. The caller must Close it.
-func (b *Bundle) NewWriter() *Writer {
-	w := &Writer{bundle: b, room: b.room, path: b.nextPath()}
-	if w.fileName = []byte(filepath.Base(w.path)); b.Packs() > 0 {
-		w.room = b.store.volume.Within(disk.ForData)
-	}
-	return w
+func (s *Store) NewWriter(room *disk.Allowance) *Writer {
+	id := rand.Uint64()
+	return s.newWriter(id, fmt.Sprintf(packName, id), room)
+}
+
+// Supplement is NewWriter for a pack that Claim returns with this one.
+func (p *Pack) Supplement() *Writer {
+	return p.store.newWriter(p.id, fmt.Sprintf(supplementName, p.id, rand.Uint64()), p.store.volume.Within(disk.ForData))
+}
+
+func (s *Store) newWriter(id uint64, fileName string, room *disk.Allowance) *Writer {
+	return &Writer{store: s, room: room, id: id, path: filepath.Join(s.dir, fileName), fileName: []byte(fileName)}
 }
 
 // Put copies in a blob, under a name that the pack does not have.
@@ -78,7 +86,7 @@ func (w *Writer) write(data []byte) error {
 	if err := w.room.Spend(int64(len(data))); err != nil {
 		return err
 	}
-	return w.bundle.store.volume.Write("write pages", w.path, func() (err error) {
+	return w.store.volume.Write("write pages", w.path, func() (err error) {
 		if w.file == nil {
 			if w.file, err = os.OpenFile(w.path+disk.TemporarySuffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, disk.FileMode); err != nil {
 				return err
@@ -92,34 +100,37 @@ func (w *Writer) write(data []byte) error {
 	})
 }
 
-// Finish makes the blobs, of which there must be one or more, durable and readable. It returns the pack to Get them from.
-func (w *Writer) Finish() (int, error) {
+// Finish makes the blobs, of which there must be one or more, durable and readable.
+func (w *Writer) Finish() (*Pack, error) {
 	if err := w.writeTable(); err != nil {
-		return 0, err
+		return nil, err
 	}
 	w.written.fences = fencesOf(w.written.fences)
 	if err := w.write(w.written.encode(w.fileName)); err != nil {
-		return 0, err
+		return nil, err
 	}
-	err := w.bundle.store.volume.Change("write pages", w.path, func() error {
+	err := w.store.volume.Change("write pages", w.path, func() error {
 		file := w.file
 		w.file = nil
 		return disk.Publish(file, w.path)
 	})
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	p, err := openPack(w.path)
-	if err != nil {
-		return 0, disk.Failure("read back stored pages", err)
-	}
-	w.finished = true
-	return w.bundle.add(p), nil
+	p, err := w.store.open(w.id, w.path)
+	w.finished = err == nil
+	return p, disk.Failure("read back stored pages", err)
 }
 
-// Close gives back at once the space of a pack that was not finished. If it cannot, that waits for the bundle's end.
+// Close gives back at once the space of a pack that was not finished. What it cannot, it leaves to Reclaim.
 func (w *Writer) Close() {
-	if !w.finished {
-		_ = errors.Join(w.file.Close(), removePack(w.path))
+	if w.finished {
+		return
+	}
+	_ = w.file.Close()
+	for _, path := range [...]string{w.path + disk.TemporarySuffix, w.path} {
+		if os.RemoveAll(path) != nil {
+			w.store.hold(path, holding{})
+		}
 	}
 }

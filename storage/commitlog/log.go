@@ -7,6 +7,7 @@ package commitlog
 import (
 	"encoding/binary"
 	"errors"
+	"io/fs"
 	"os"
 
 	"github.com/lookbackdb/lookback/storage/disk"
@@ -98,13 +99,19 @@ func (l *Log) open(segment uint64, end int64) error {
 	return disk.Failure("open a log segment", err)
 }
 
-// Rotate starts a new segment and returns its number.
+// Rotate starts a new segment, unless this one is new, and returns its number.
 func (l *Log) Rotate() (uint64, error) {
 	old, end := l.file, l.end
-	l.finished = true
+	if end == openingBytes && !l.finished {
+		return l.segment, nil
+	}
 	if err := createSegment(l.volume, l.dir, l.segment+1, end); err != nil {
+		// With no successor the segment can go on, and take the DROP that makes room for one.
+		_, absent := os.Lstat(segmentPath(l.dir, l.segment+1))
+		l.finished = l.finished || !errors.Is(absent, fs.ErrNotExist)
 		return 0, err
 	}
+	l.finished = true
 	if err := l.open(l.segment+1, openingBytes); err != nil {
 		return 0, err
 	}

@@ -1,6 +1,9 @@
 package disk
 
 import (
+	"cmp"
+	"math"
+
 	"golang.org/x/sys/unix"
 
 	"github.com/lookbackdb/lookback/sql/types"
@@ -18,27 +21,39 @@ const (
 	ForData Reserve = 64 << 20
 )
 
-// Spare returns how much can be written without touching a reserve. It is negative if that has happened.
-func (v *Volume) Spare(reserve Reserve) (int64, error) {
+// inodes is as many as a reserve keeps, since each run and log segment is a file.
+func (r Reserve) inodes() uint64 { return uint64(r >> 21) }
+
+func (v *Volume) measure() (bytes int64, inodes uint64, err error) {
 	var stat unix.Statfs_t
 	if err := unix.Statfs(v.dir, &stat); err != nil {
-		return 0, Failure("measure free disk space", err)
+		return 0, 0, Failure("measure free disk space", err)
 	}
-	free := int64(stat.Bavail)*int64(stat.Bsize) - v.promised.Load()
-	v.short.Store(free < int64(ForData))
-	return free - int64(reserve), nil
+	// A file system that does not count inodes says that it has none.
+	bytes, inodes = int64(stat.Bavail)*int64(stat.Bsize)-v.promised.Load(), cmp.Or(stat.Ffree, math.MaxUint64)
+	v.short.Store(bytes < int64(ForData) || inodes < ForData.inodes())
+	return bytes, inodes, nil
+}
+
+// Spare returns how much can be written without touching a reserve. It is negative if that has happened.
+func (v *Volume) Spare(reserve Reserve) (int64, error) {
+	bytes, _, err := v.measure()
+	return bytes - int64(reserve), err
 }
 
 // CheckRoom fails unless so many bytes can be written without touching a reserve.
 func (v *Volume) CheckRoom(bytes int64, reserve Reserve) error {
-	spare, err := v.Spare(reserve)
-	if err != nil || spare >= bytes {
+	const mebibyte, hint = 1 << 20, "Free some space, or DROP what is not needed. Writes resume by themselves."
+	switch free, inodes, err := v.measure(); {
+	case err != nil:
 		return err
+	case free < bytes+int64(reserve):
+		return types.Errorf(types.DiskFull, "the disk that holds %s has %d MiB free, and this needs %d MiB",
+			v.dir, max(free, 0)/mebibyte, (bytes+int64(reserve)+mebibyte-1)/mebibyte).WithHint(hint)
+	case inodes < reserve.inodes():
+		return types.Errorf(types.DiskFull, "the disk that holds %s has %d inodes free, and this needs %d", v.dir, inodes, reserve.inodes()).WithHint(hint)
 	}
-	const mebibyte = 1 << 20
-	return types.Errorf(types.DiskFull, "the disk that holds %s has %d MiB free, and this needs %d MiB",
-		v.dir, max(spare+int64(reserve), 0)/mebibyte, (bytes+int64(reserve)+mebibyte-1)/mebibyte).
-		WithHint("Free some space, or DROP what is not needed. Writes resume by themselves.")
+	return nil
 }
 
 // CheckNotShort is CheckRoom for each commit. It makes no system call while the last measurement showed room.

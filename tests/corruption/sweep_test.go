@@ -92,7 +92,7 @@ func TestSweep(t *testing.T) {
 						harness.Check(t, os.WriteFile(path, after, 0o600))
 					}
 					// Tiles that were added later are made again if their pack is gone.
-					judge(t, store, path, filepath.Ext(name) == ".pack" && (after != nil || strings.HasSuffix(name, "-0000.pack")))
+					judge(t, store, path, filepath.Ext(name) == ".pack" && (after != nil || !strings.Contains(name, "-")))
 				})
 			}
 		}

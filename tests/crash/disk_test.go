@@ -23,7 +23,11 @@ type smallDisk struct {
 }
 
 func newTmpfs(t *testing.T, mebibytes int) *smallDisk {
-	return newDisk(t, "-t", "tmpfs", "-o", fmt.Sprintf("size=%dm", mebibytes), "tmpfs")
+	return newTmpfsWith(t, fmt.Sprintf("size=%dm", mebibytes))
+}
+
+func newTmpfsWith(t *testing.T, options string) *smallDisk {
+	return newDisk(t, "-t", "tmpfs", "-o", options, "tmpfs")
 }
 
 func newExt4(t *testing.T, mebibytes int) *smallDisk {

@@ -139,24 +139,6 @@ func TestAnotherProgramFillsTheDiskInTheMiddleOfWrites(t *testing.T) {
 	}
 }
 
-func TestDropMakesRoomOnADiskTooFullForACheckpoint(t *testing.T) {
-	t.Parallel()
-	const loadMebibytes = 80
-	disk := newTmpfs(t, 200)
-	server := serve(t, disk.store())
-	conn := server.Connect(t)
-	harness.Exec(t, conn, noiseStream("kept")+noiseStream("dropped"))
-	harness.Check(t, loadNoise(t, conn, "dropped", loadMebibytes))
-	harness.Exec(t, conn, "CHECKPOINT")
-	harness.Exec(t, conn, "INSERT INTO kept (k) VALUES (1)")
-	disk.fillAllBut(1)
-	expectFull(t, "CHECKPOINT", execute(t, conn, "CHECKPOINT")())
-	harness.Exec(t, conn, "DROP STREAM dropped")
-	untilRoom(t, execute(t, conn, "INSERT INTO kept (k) VALUES (2)"))
-	server.Kill()
-	harness.Expect(t, serve(t, disk.store()).Connect(t), "{1,2}", "SELECT array_agg(k ORDER BY k) FROM kept")
-}
-
 // The server's own writes fill the disk here, so nothing outside it will make room.
 func TestTheServerMakesRoomOnADiskThatItFilled(t *testing.T) {
 	t.Parallel()

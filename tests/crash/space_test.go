@@ -18,6 +18,9 @@ func noiseStream(name string) string {
 	return fmt.Sprintf("CREATE STREAM %s (k integer KEY, ts timestamptz EVENT TIME DEFAULT '2020-01-01', noise bytea);", name)
 }
 
+// viewWithLargeTiles reads a noiseStream. Each tile of 64 rows takes as much as 32 of them.
+const viewWithLargeTiles = "CREATE MATERIALIZED VIEW v AS SELECT k, last(repeat(encode(noise, 'hex'), 16)) FROM s GROUP BY k;"
+
 // loadNoise copies in rows that cannot be compressed.
 func loadNoise(t *testing.T, conn *pgx.Conn, stream string, mebibytes int) error {
 	noise := make([]byte, 4096)
@@ -86,11 +89,7 @@ func TestSpaceComesBackUnprompted(t *testing.T) {
 
 func TestTheTilesOfAViewThatIsGoneGiveTheirSpaceBack(t *testing.T) {
 	t.Parallel()
-	const (
-		loaded = 6
-		// Each tile of 64 rows takes as much as 32 of them.
-		create = "CREATE MATERIALIZED VIEW v AS SELECT k, last(repeat(encode(noise, 'hex'), 16)) FROM s GROUP BY k;"
-	)
+	const loaded, create = 6, viewWithLargeTiles
 	for name, view := range map[string]struct{ before, after, ending string }{
 		"made before the rows": {before: create, ending: "DROP MATERIALIZED VIEW v"},
 		"made after them":      {after: create, ending: "DROP MATERIALIZED VIEW v"},
