@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lookbackdb/lookback/exec/vec"
@@ -10,10 +11,6 @@ import (
 // maxBufferRows keeps one sort in memory short enough for a cancellation to be noticed soon.
 const maxBufferRows = 1 << 23
 
-// A short run fits the processor's cache. After every runsPerDoubling of them
-// they grow twice as long, so that one pass can merge tens of millions of rows.
-const shortRunRows, runsPerDoubling = 1 << 16, 32
-
 // Sorter is a stable external sort. Add the rows, call Sort, read them with Next, and then
 // Close it, after which it can be used again. Whenever it is refused memory it sorts
 // the rows that it holds and writes them out, and at the end it merges those spools.
@@ -21,9 +18,10 @@ type Sorter struct {
 	// ShortRuns sorts a few rows at a time and leaves the rest to the merge, which is done as the rows
 	// are read. That is faster for long keys, and for a reader whose own work is on other goroutines.
 	ShortRuns bool
-	// kept is the memory of the short runs that did not need the file.
+	// kept is the memory of the short runs that did not need the file, and of those who sort them.
 	kept      Claim
 	keptBytes int
+	busy      []*runSorter // oldest first
 
 	orders  []Order
 	columns []types.Type // the caller's, then the key
@@ -77,23 +75,16 @@ func (s *Sorter) Add(batch *types.Batch, keys []*types.Vector) error {
 	if s.limit > 0 && s.buffer.Len >= max(2*s.limit, types.BatchRows) {
 		s.trim()
 	}
-	if s.buffer.Len >= maxBufferRows || vec.Full(s.buffer.Columns) ||
-		!s.claim.Try(vec.Footprint(s.buffer.Columns)+s.buffer.Len*entryBytes) {
-		return s.endRun(nil)
+	if s.buffer.Len >= maxBufferRows || vec.Full(s.buffer.Columns) || !s.claim.Try(s.bufferBytes()) {
+		return s.endRun()
 	}
 	if s.ShortRuns && s.buffer.Len>>(len(s.spools)/runsPerDoubling) >= shortRunRows {
-		return s.endRun(s.keep)
+		return s.endShortRun()
 	}
 	return nil
 }
 
-func (s *Sorter) keep(bytes int) bool {
-	if !s.kept.Try(s.keptBytes + bytes) {
-		return false
-	}
-	s.keptBytes += bytes
-	return true
-}
+func (s *Sorter) bufferBytes() int { return vec.Footprint(s.buffer.Columns) + s.buffer.Len*entryBytes }
 
 func (s *Sorter) addBeforeCutoff(batch *types.Batch, keys []*types.Vector) {
 	rows := s.cutoff.admit(s.keys, keys, s.orders, batch.Len)
@@ -111,18 +102,17 @@ func (s *Sorter) trim() {
 	s.cutoff.key = append(s.cutoff.key[:0], s.keys.Bytes(s.limit-1)...)
 }
 
-// endRun sorts the buffer into a spool, whose blocks go to the file unless keep is set and claims memory for them.
-func (s *Sorter) endRun(keep func(bytes int) bool) error {
+// endRun sorts the buffer into a spool in the file.
+func (s *Sorter) endRun() error {
 	s.order = s.radix.Sort(s.keys)
-	spool, err := s.write(s.nextBuffered, keep)
+	spool, err := s.write(s.nextBuffered)
 	s.spools = append(s.spools, spool)
 	s.buffer.Reset()
 	return err
 }
 
-func (s *Sorter) write(next func() (*types.Batch, error), keep func(bytes int) bool) (*Spool, error) {
+func (s *Sorter) write(next func() (*types.Batch, error)) (*Spool, error) {
 	spool := s.file.NewSpool(s.columns)
-	spool.keep = keep
 	for {
 		batch, err := next()
 		if err != nil {
@@ -143,11 +133,11 @@ func (s *Sorter) Sort() error {
 		s.order = s.radix.Sort(s.keys)
 		return nil
 	}
-	var keep func(bytes int) bool
+	end := s.endRun
 	if s.keptBytes > 0 {
-		keep = s.keep
+		end = s.endShortRun
 	}
-	if err := s.endRun(keep); err != nil {
+	if err := cmp.Or(end(), s.awaitShortRuns()); err != nil {
 		return err
 	}
 	s.dropBuffers()
@@ -155,7 +145,7 @@ func (s *Sorter) Sort() error {
 	for width := fanIn(s.spools); len(s.spools) > width; {
 		var merged []*Spool
 		for group := range slices.Chunk(s.spools, width) {
-			spool, err := s.write(newMerger(group, s.columns).next, nil)
+			spool, err := s.write(newMerger(group, s.columns).next)
 			if err != nil {
 				return err
 			}
@@ -198,6 +188,8 @@ func (s *Sorter) nextBuffered() (*types.Batch, error) {
 
 // Close empties the sorter and gives back its memory and its file.
 func (s *Sorter) Close() {
+	// Sort has reported any failure that matters.
+	_ = s.awaitShortRuns()
 	s.buffer.Reset()
 	s.order, s.spools, s.merger, s.limit = nil, nil, nil, 0
 	s.cutoff.reset()

@@ -23,7 +23,8 @@ func TestSorterAgreesWithAStableSort(t *testing.T) {
 		short                      bool
 	}{
 		"in memory":          {rows: 20000, batch: 1000, share: 1 << 30},
-		"short runs":         {rows: 140000, batch: 1000, share: 1 << 30, short: true},
+		"short runs":         {rows: 270000, batch: 1000, share: 1 << 30, short: true},
+		"short runs in both": {rows: 400000, batch: 1000, share: 32 << 20, short: true},
 		"short runs on disk": {rows: 270000, batch: 1000, share: 10 << 20, short: true},
 		"long keys":          {rows: 3000, batch: 1000, prefix: 100, share: 1 << 30},
 		"one merge":          {rows: 20000, batch: 700, share: 200 << 10},

@@ -1,8 +1,6 @@
 package spill
 
 import (
-	"slices"
-
 	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/sql/types"
 )
@@ -15,8 +13,6 @@ const blockBytes = 256 << 10
 type Spool struct {
 	file    *File
 	private bool // the file is the spool's own, and it may claim memory
-	// keep, if set, may claim memory for a block of a spool that is not private.
-	keep    func(bytes int) bool
 	claim   Claim
 	held    int
 	columns []types.Type
@@ -67,12 +63,9 @@ func (s *Spool) flush() error {
 		return nil
 	}
 	full, size := block{batch: s.tail}, s.tail.Size()
-	switch {
-	case s.private && s.claim.Try(s.held+size):
+	if s.private && s.claim.Try(s.held+size) {
 		s.held += size
-	case s.keep != nil && s.keep(size):
-		full.batch = exactCopy(s.tail)
-	default:
+	} else {
 		stored, err := s.file.write(s.tail)
 		if err != nil {
 			return err
@@ -88,16 +81,9 @@ func (s *Spool) flush() error {
 	return nil
 }
 
-// exactCopy takes no more memory than the rows need.
-func exactCopy(batch *types.Batch) *types.Batch {
-	copied := &types.Batch{Len: batch.Len}
-	for _, v := range batch.Columns {
-		copied.Columns = append(copied.Columns, &types.Vector{
-			Type: v.Type, Nulls: slices.Clone(v.Nulls), Ints: slices.Clone(v.Ints),
-			Floats: slices.Clone(v.Floats), Spans: slices.Clone(v.Spans), Data: slices.Clone(v.Data),
-		})
-	}
-	return copied
+// adopt adds a block whose memory the caller has claimed. The spool must have no rows from Append.
+func (s *Spool) adopt(batch *types.Batch) {
+	s.blocks, s.rows, s.widest = append(s.blocks, block{batch: batch}), s.rows+batch.Len, max(s.widest, batch.Size())
 }
 
 // Finish ends a spool that will wait to be read, so that it holds no buffer meanwhile.

@@ -84,11 +84,12 @@ func (s *windowState) update(pieces []*storage.Piece, allVisible bool) error {
 		s.state.Add(nil, 0, int(s.window.rows))
 		return nil
 	}
-	err := errCannotRemove
-	if s.worthSliding() {
+	var err error
+	slides := s.worthSliding()
+	if slides {
 		err = s.slide(pieces)
 	}
-	if errors.Is(err, errCannotRemove) {
+	if !slides || err != nil && errors.Is(err, errCannotRemove) {
 		s.state.Reset()
 		if err = nil; s.carried != nil {
 			err = s.carried.mergeInto(s.state, s.carriedAs)
