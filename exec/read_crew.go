@@ -3,6 +3,7 @@ package exec
 import (
 	"runtime/debug"
 	"sync/atomic"
+	"time"
 
 	"github.com/lookbackdb/lookback/exec/spill"
 	"github.com/lookbackdb/lookback/sql/types"
@@ -40,6 +41,8 @@ type crew[T task] struct {
 	stopped     atomic.Bool
 	// cores holds those that no task is using.
 	cores chan *pace.Pacer
+	// lending says that one is left to other sessions.
+	lending atomic.Bool
 	// leader is the member whose rows the query waits for.
 	leader atomic.Pointer[member[T]]
 }
@@ -164,12 +167,27 @@ func (c *crew[T]) halt(m *member[T]) error {
 			c.cores <- m.core
 			c.takeCore(m)
 		}
-		m.core.GiveWay()
+		if m.core.GiveWay(); m.core.Pressed() && cap(c.cores) > 1 && c.lending.CompareAndSwap(false, true) {
+			c.lendCore(m)
+		}
 	}
 	if c.stopped.Load() {
 		return types.Errorf(types.QueryCanceled, "the read was closed")
 	}
 	return nil
+}
+
+// lendCore leaves a task's core to other sessions for a while, and waits for another.
+func (c *crew[T]) lendCore(m *member[T]) {
+	const loan = 10 * time.Millisecond
+	core, cores := m.core, c.cores
+	// The read may end before the core is back.
+	core.Close()
+	time.AfterFunc(loan, func() {
+		c.lending.Store(false)
+		cores <- core
+	})
+	c.takeCore(m)
 }
 
 func (c *crew[T]) dismissIdle() {

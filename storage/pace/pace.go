@@ -16,6 +16,8 @@ import (
 // Work gives way after shortestTurn if a request came during the last turn, and ever less often if none did.
 const shortestTurn, longestTurn = 100 * time.Microsecond, time.Millisecond
 
+const pressed = 8
+
 // requested belongs to the process, as the processors do.
 var requested atomic.Bool
 
@@ -30,6 +32,8 @@ func NoteRequest() {
 type Pacer struct {
 	resumed time.Time
 	turn    time.Duration
+	// pressure rises with each turn that saw a request, and halves with each that did not.
+	pressure int
 	// The pipe is made when first needed.
 	in, out *os.File
 }
@@ -43,10 +47,15 @@ func (p *Pacer) GiveWay() {
 		return
 	}
 	p.awaitPoll()
-	if p.resumed, p.turn = time.Now(), min(2*p.turn, longestTurn); requested.Swap(false) {
-		p.turn = shortestTurn
+	if p.resumed = time.Now(); requested.Swap(false) {
+		p.turn, p.pressure = shortestTurn, min(p.pressure+1, 2*pressed)
+	} else {
+		p.turn, p.pressure = min(2*p.turn, longestTurn), p.pressure/2
 	}
 }
+
+// Pressed reports whether requests come as fast as they are let through, and so could use a core of their own.
+func (p *Pacer) Pressed() bool { return p.pressure >= pressed }
 
 // awaitPoll ignores errors, since without a pipe the other sessions are only slower.
 func (p *Pacer) awaitPoll() {
@@ -70,10 +79,11 @@ func (p *Pacer) awaitPoll() {
 	})
 }
 
-// Close frees the pipe.
+// Close frees the pipe. The pacer can still be used.
 func (p *Pacer) Close() {
 	if p.in != nil {
 		_, _ = p.in.Close(), p.out.Close()
+		p.in, p.out = nil, nil
 	}
 }
 
