@@ -110,7 +110,7 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 	s.editing.Unlock()
 
 	start, spec := time.Now(), snapshot.spec(id)
-	// These go first and unread, so that retention frees space even when there is no room to merge.
+	// These go first and unread, so that retention frees space even when there is damage, or no room to merge.
 	if expired := choose(all, func(r *run) bool { return spec.DropsOld && r.latest < spec.Floor }); expired != nil {
 		return true, s.replaceStored(id, expired, nil, nil)
 	}
@@ -121,7 +121,7 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 		return spec.DropsOld && r.earliest < spec.Floor || thorough && deadTiles > 0 || mayShedTiles && deadTileShare*deadTiles > r.storedBytes()
 	})
 	switch {
-	case !thorough && start.Before(s.nextAttempt):
+	case !thorough && s.leavesAlone(id):
 		return false, nil
 	case fold, thorough && len(all) > 1:
 		inputs = all

@@ -33,11 +33,8 @@ func (s *Store) mergeAll(ctx context.Context, thorough bool) error {
 		}
 		again = false
 		for _, id := range s.Latest().timelineIDs() {
-			if !thorough && s.Latest().damaged(id) {
-				continue
-			}
 			more, err := s.mergeTimeline(ctx, id, thorough)
-			if start := time.Now(); err == nil && !more && (thorough || start.After(s.nextAttempt)) && s.volume.CheckNotShort() == nil {
+			if start := time.Now(); err == nil && !more && (thorough || !s.leavesAlone(id)) && s.volume.CheckNotShort() == nil {
 				err = s.restIfFull(start, s.buildTiles(ctx, id, s.Latest().spec(id), new(atomic.Int64)))
 			}
 			if disk.IsFull(err) {
@@ -52,6 +49,11 @@ func (s *Store) mergeAll(ctx context.Context, thorough bool) error {
 		}
 	}
 	return cmp.Or(failure, lacksRoom)
+}
+
+// leavesAlone reports whether background work must not read or write a timeline's runs for now.
+func (s *Store) leavesAlone(id TimelineID) bool {
+	return time.Now().Before(s.nextAttempt) || s.Latest().damaged(id)
 }
 
 // timelineIDs lets a long job go through the timelines without keeping their old runs alive.

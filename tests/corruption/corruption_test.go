@@ -65,6 +65,22 @@ func TestNothingThatCopiesPagesHidesDamageAndDropClearsIt(t *testing.T) {
 	}
 }
 
+func TestRetentionDeletesADamagedRun(t *testing.T) {
+	s := serve(t, t.TempDir())
+	harness.Exec(t, s.Connect(t), "CREATE STREAM s (k int KEY, ts timestamptz EVENT TIME, v text); INSERT INTO s VALUES (1, '2025-01-01Z', 'needle')")
+	s.Stop()
+	file := format.Spoil(t, s.Dir(), ".pack", "needle")
+	s.Restart()
+	conn := s.Connect(t)
+	expectDamage(t, conn, "SELECT v FROM s", file)
+	harness.Exec(t, conn, "INSERT INTO s VALUES (1, '2025-06-01Z', 'sound'); ALTER STREAM s SET (retention = '7d')")
+	harness.Eventually(t, "the file is gone", func() bool {
+		_, err := os.Stat(file)
+		return err != nil
+	})
+	harness.Expect(t, conn, "sound", "SELECT v FROM s")
+}
+
 func TestDamageToSharedRowsNamesAViewThatStillExists(t *testing.T) {
 	s := serve(t, t.TempDir())
 	harness.Exec(t, s.Connect(t), `CREATE STREAM events (k int KEY, ts timestamptz EVENT TIME, kind text);
