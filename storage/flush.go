@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime/debug"
 	"sync/atomic"
@@ -62,7 +61,7 @@ func (s *Store) flushIfDue(ctx context.Context) error {
 	s.editing.Unlock()
 	if due {
 		if err := s.checkpoint(ctx); err != nil {
-			return errors.Join(err, s.unlistDropped())
+			return err
 		}
 	}
 	s.flushing.Lock()

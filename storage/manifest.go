@@ -32,23 +32,27 @@ type manifest struct {
 	runs []*run
 }
 
-// writeManifest lists the checkpointed runs of the current snapshot. The caller holds manifestLock.
-func (s *Store) writeManifest() error {
-	m := &s.manifest
-	var entries []byte
-	var listed []*run
+// manifestEntries lists the checkpointed runs of the current snapshot.
+func (s *Store) manifestEntries() (entries []byte, listed []*run) {
 	s.editing.Lock()
+	defer s.editing.Unlock()
 	for _, line := range s.Latest().timelines {
 		for _, r := range choose(line.runs, func(r *run) bool { return r.checkpointed }) {
 			entries = appendManifestEntry(entries, line.id, r)
 			listed = append(listed, r)
 		}
 	}
-	s.editing.Unlock()
+	return entries, listed
+}
+
+// writeManifest is called with manifestLock held.
+func (s *Store) writeManifest() error {
+	m := &s.manifest
+	entries, listed := s.manifestEntries()
 	path := filepath.Join(s.dir, manifestName)
 	if err := s.volume.Change("write the manifest", path, func() error { return disk.ReplaceFile(path, m.encode(entries)) }); err != nil {
 		// Either version may be the one on disk.
-		m.runs = append(m.runs, listed...)
+		m.runs = append(m.runs, choose(listed, func(r *run) bool { return !slices.Contains(m.runs, r) })...)
 		return err
 	}
 	for _, r := range m.runs {
@@ -60,12 +64,12 @@ func (s *Store) writeManifest() error {
 	return nil
 }
 
-// unlistDropped lets go of dropped timelines when there is no room for a checkpoint, which would. The log has the drop.
-func (s *Store) unlistDropped() error {
+// unlistDead writes the manifest if it may list runs that are gone: since a drop, or since it last could not be written.
+// That takes less room than a checkpoint, and the log has the drop.
+func (s *Store) unlistDead() error {
 	s.manifestLock.Lock()
 	defer s.manifestLock.Unlock()
-	latest := s.Latest()
-	if !slices.ContainsFunc(s.manifest.runs, func(r *run) bool { return latest.Schema.Timeline(r.owner.timeline) == nil }) {
+	if _, listed := s.manifestEntries(); len(s.manifest.runs) <= len(listed) {
 		return nil
 	}
 	defer s.retired()

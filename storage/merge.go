@@ -150,34 +150,15 @@ func (s *Store) mergeTimeline(ctx context.Context, id TimelineID, thorough bool)
 	}
 	merged, err := s.mergeRuns(ctx, inputs, tombstones, spec, room)
 	if err != nil {
-		return false, s.restIfFull(start, err)
+		for _, r := range inputs {
+			r.outgrewRoom = r.outgrewRoom || disk.IsFull(err)
+		}
+		return false, s.restIfFull(id, start, err)
 	}
 	if fold {
 		s.nextFold = start.Add(rest * time.Since(start))
 	}
 	return again, s.replaceStored(id, inputs, tombstones, merged)
-}
-
-// liveBytes estimates what is left of runs once they are merged, taking their rows to be spread evenly in time.
-func liveBytes(runs []*run, spec *Spec) (size int64) {
-	for _, r := range runs {
-		live := float64(r.storedBytes() - r.tileBytesBeyond(spec.TileSets))
-		if spec.DropsOld && r.earliest < spec.Floor {
-			live *= (float64(r.latest) - float64(spec.Floor) + 1) / (float64(r.latest) - float64(r.earliest) + 1)
-		}
-		size += int64(live)
-	}
-	return size
-}
-
-// restIfFull keeps work that ran out of room part of the way from starting again at once. It passes the error through.
-func (s *Store) restIfFull(start time.Time, err error) error {
-	if disk.IsFull(err) {
-		const shortestRest = 30 * time.Second
-		s.nextAttempt = time.Now().Add(max(shortestRest, rest*time.Since(start)))
-		s.logger.Warn("merging and building tiles are put off for want of disk space, so reads may slow down", "error", err)
-	}
-	return err
 }
 
 // replaceStored puts one checkpointed run, or none, in the place of others and of some tombstones.

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"time"
@@ -19,6 +20,8 @@ func (s *Store) retired() {
 func (s *Store) reclaim(context.Context) error {
 	s.reclaiming.Lock()
 	defer s.reclaiming.Unlock()
+	// If this fails, what is deleted below may make room for it.
+	failure := s.unlistDead()
 	shed := s.shedSupplements()
 	fresh := s.garbage.Swap(false) || shed
 	// Whoever reported garbage may have held it a moment longer, so each report gets a second look.
@@ -28,7 +31,7 @@ func (s *Store) reclaim(context.Context) error {
 			runtime.GC()
 		}
 	}
-	return s.blobs.Reclaim()
+	return cmp.Or(s.blobs.Reclaim(), failure)
 }
 
 // shedSupplements lets go of the packs that hold only tiles of views that are gone, and reports whether there were any.
@@ -58,11 +61,12 @@ func (s *Snapshot) countPacks() (packs int) {
 func (s *Store) reclaimAll(ctx context.Context, patience time.Duration) (pinned bool, err error) {
 	s.reclaiming.Lock()
 	defer s.reclaiming.Unlock()
+	failure := s.unlistDead()
 	retired := s.blobs.Retired()
 	for start, pause := time.Now(), time.Millisecond; ; pause *= 2 {
 		runtime.GC()
 		if pinned = s.blobs.AnyLive(retired); !pinned || time.Since(start) > patience || ctx.Err() != nil {
-			return pinned, s.blobs.Reclaim()
+			return pinned, cmp.Or(s.blobs.Reclaim(), failure)
 		}
 		time.Sleep(min(pause, patience/8))
 	}

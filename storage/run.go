@@ -45,6 +45,10 @@ type run struct {
 	// newestKept, in a private run, is the latest commit that any row brought with it.
 	newestKept int64
 
+	// outgrewRoom says that a merge of the run ran out of room, so that the next counts on none of it having expired.
+	// It is guarded by Store.merging.
+	outgrewRoom bool
+
 	// These are guarded by Store.editing.
 	claimed      bool // a merge or flush is replacing the run
 	checkpointed bool // the manifest lists the run

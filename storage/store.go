@@ -98,8 +98,9 @@ type Store struct {
 	flushing                          sync.Mutex
 	merging                           *semaphore.Weighted
 	flushWork, mergeWork, reclaimWork signal
-	// nextFold and nextAttempt, which follows running out of room, are guarded by merging.
-	nextFold, nextAttempt time.Time
+	// nextFold and nextAttempts, which follow running out of room, are guarded by merging.
+	nextFold     time.Time
+	nextAttempts map[TimelineID]time.Time
 	// tiling counts the open transactions that have built tiles.
 	tiling atomic.Int32
 	// reclaiming is held to ask which runs are reachable, since the asking keeps them alive through
@@ -118,6 +119,7 @@ func Open(options Options) (*Store, error) {
 	s := &Store{
 		dir: options.Dir, volume: disk.NewVolume(options.Dir, options.Fault), logger: options.Logger, budget: divide(int(options.Memory)),
 		flushWork: make(signal, 1), mergeWork: make(signal, 1), reclaimWork: make(signal, 1), merging: semaphore.NewWeighted(1),
+		nextAttempts: map[TimelineID]time.Time{},
 	}
 	s.cache.limit = s.budget.cache
 	s.changes.init(int(options.Memory))

@@ -35,7 +35,7 @@ func (s *Store) mergeAll(ctx context.Context, thorough bool) error {
 		for _, id := range s.Latest().timelineIDs() {
 			more, err := s.mergeTimeline(ctx, id, thorough)
 			if start := time.Now(); err == nil && !more && (thorough || !s.leavesAlone(id)) && s.volume.CheckNotShort() == nil {
-				err = s.restIfFull(start, s.buildTiles(ctx, id, s.Latest().spec(id), new(atomic.Int64)))
+				err = s.restIfFull(id, start, s.buildTiles(ctx, id, s.Latest().spec(id), new(atomic.Int64)))
 			}
 			if disk.IsFull(err) {
 				lacksRoom = err
@@ -49,11 +49,6 @@ func (s *Store) mergeAll(ctx context.Context, thorough bool) error {
 		}
 	}
 	return cmp.Or(failure, lacksRoom)
-}
-
-// leavesAlone reports whether background work must not read or write a timeline's runs for now.
-func (s *Store) leavesAlone(id TimelineID) bool {
-	return time.Now().Before(s.nextAttempt) || s.Latest().damaged(id)
 }
 
 // timelineIDs lets a long job go through the timelines without keeping their old runs alive.

@@ -3,14 +3,19 @@ package crash_test
 import (
 	"flag"
 	"log/slog"
+	"maps"
 	"math/rand/v2"
+	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
 
 	"github.com/lookbackdb/lookback/server"
 	"github.com/lookbackdb/lookback/storage/disk"
+	"github.com/lookbackdb/lookback/tests/format"
 	"github.com/lookbackdb/lookback/tests/harness"
 	"github.com/lookbackdb/lookback/tests/ledger"
 )
@@ -121,6 +126,38 @@ func TestACommitWhoseSyncFailsIsNeitherAcknowledgedNorSeen(t *testing.T) {
 		}
 		harness.Exec(t, harness.Start(t, server.Config{Dir: dir}).Connect(t), "INSERT INTO t VALUES (2)")
 	}
+}
+
+func TestVacuumFailsUntilTheManifestLetsGoOfErasedRows(t *testing.T) {
+	t.Parallel()
+	var full atomic.Bool
+	dir := t.TempDir()
+	running := startFaulty(t, dir, func(op disk.Op, path string) error {
+		if full.Load() && op == disk.Write && filepath.Base(path) == "MANIFEST" {
+			return syscall.ENOSPC
+		}
+		return nil
+	})
+	defer running.Close()
+	conn := harness.Connect(t, running.URL())
+	for _, statement := range []string{
+		"CREATE STREAM s (k text KEY, ts timestamptz EVENT TIME); INSERT INTO s VALUES ('needle', now()), ('other', now())",
+		"CHECKPOINT", "ERASE FROM s WHERE k = 'needle'", "CHECKPOINT",
+	} {
+		harness.Exec(t, conn, statement)
+	}
+	isStored := func() bool {
+		return slices.ContainsFunc(slices.Collect(maps.Values(format.Files(t, dir))), func(data string) bool { return strings.Contains(data, "needle") })
+	}
+	full.Store(true)
+	for range 2 {
+		if _, err := conn.Exec(t.Context(), "VACUUM"); harness.SQLState(err) != ledger.DiskFull || !isStored() {
+			t.Fatalf("VACUUM gave %v, and the key is stored: %v", err, isStored())
+		}
+	}
+	full.Store(false)
+	harness.Eventually(t, "the key is in no file", func() bool { return !isStored() })
+	harness.Exec(t, conn, "VACUUM")
 }
 
 func TestAFaultDuringStartUpLeavesAStoreThatOpens(t *testing.T) {

@@ -29,8 +29,8 @@ func TestDropMakesRoomOnADiskTooFullForACheckpoint(t *testing.T) {
 
 func TestRetentionMakesRoomWhileAMergeWaitsForIt(t *testing.T) {
 	t.Parallel()
-	// The old run expires whole, or all but its last row.
-	for _, lastRow := range []string{"2020-01-01", "2020-06-01"} {
+	// The old run expires whole, or all but its last row, whose time may be far out.
+	for _, lastRow := range []string{"2020-01-01", "2020-06-01", "2999-01-01"} {
 		disk := newTmpfs(t, 200)
 		conn := serve(t, disk.store()).Connect(t)
 		harness.Exec(t, conn, noiseStream("s"))
