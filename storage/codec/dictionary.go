@@ -55,6 +55,10 @@ func (d *Dictionary) AppendNumbers(dst []int32, values *types.Vector) []int32 {
 		if next := d.slots[(hash+1)&mask]; next>>32 == hash {
 			slot = next
 		}
+		// A new value is then compared with the first, which is in the processor's cache.
+		if slot>>32 != hash {
+			slot = 0
+		}
 		numbers[row] = max(int32(slot)-1, 0)
 	}
 	for row, number := range numbers {

@@ -158,7 +158,7 @@ func judge(t *testing.T, store, harmed string, mustBeFound bool) {
 	harness.Check(t, s.Close())
 }
 
-var namesRelation = regexp.MustCompile(`(stream|view|table|source|sink) "\w+"`)
+var namesRelation = regexp.MustCompile(`(stream|view|table|source|sink) "[\w.]+"`)
 
 func askAll(t *testing.T, conn *pgx.Conn, harmed string) (failures int) {
 	t.Helper()
