@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -145,7 +144,7 @@ func (c *crew[T]) start(m *member[T]) {
 		c.takeCore(m)
 		defer func() {
 			if bug := recover(); bug != nil {
-				m.err = types.Errorf(types.InternalError, "internal error: %v", bug).WithDetail("%s", debug.Stack())
+				m.err = types.PanicError(bug)
 			}
 			c.cores <- m.core
 			m.done <- struct{}{}

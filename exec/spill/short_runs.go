@@ -1,8 +1,6 @@
 package spill
 
 import (
-	"runtime/debug"
-
 	"github.com/lookbackdb/lookback/exec/vec"
 	"github.com/lookbackdb/lookback/sql/types"
 	"github.com/lookbackdb/lookback/storage/pace"
@@ -49,7 +47,7 @@ func (s *Sorter) endShortRun() error {
 func (r *runSorter) sortInto(spool *Spool) (err error) {
 	defer func() {
 		if bug := recover(); bug != nil {
-			err = types.Errorf(types.InternalError, "internal error: %v", bug).WithDetail("%s", debug.Stack())
+			err = types.PanicError(bug)
 		}
 	}()
 	for order := r.radix.Sort(r.buffer.Columns[len(spool.columns)-1]); len(order) > 0; {

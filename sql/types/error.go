@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 )
 
 // Error is a failure that a client is told about, with PostgreSQL's fields.
@@ -73,4 +74,9 @@ func AsError(err error) *Error {
 		return Errorf(QueryCanceled, "canceling statement due to user request")
 	}
 	return Errorf(InternalError, "internal error: %v", err)
+}
+
+// PanicError is called by the function that recovered a bug, so that the stack still shows where it struck.
+func PanicError(bug any) *Error {
+	return Errorf(InternalError, "internal error: %v", bug).WithDetail("%s", debug.Stack())
 }

@@ -50,11 +50,7 @@ func (v *Volume) Write(doing, path string, change func() error) error {
 	if err := v.Stopped(); err != nil {
 		return err
 	}
-	err := v.inject(Write, path)
-	if err == nil {
-		err = change()
-	}
-	return Failure(doing, err)
+	return Failure(doing, v.write(path, change))
 }
 
 // Change runs a change that ends with a sync, and that can be made again if it fails before that.
@@ -80,15 +76,18 @@ func (v *Volume) Append(doing, path string, change func() error) error {
 	return nil
 }
 
+func (v *Volume) write(path string, change func() error) error {
+	if err := v.inject(Write, path); err != nil {
+		return err
+	}
+	return change()
+}
+
 func (v *Volume) run(path string, change func() error) error {
-	err := v.inject(Write, path)
-	if err == nil {
-		err = change()
+	if err := v.write(path, change); err != nil {
+		return err
 	}
-	if err == nil {
-		err = v.inject(Sync, path)
-	}
-	return err
+	return v.inject(Sync, path)
 }
 
 func (v *Volume) inject(op Op, path string) error {

@@ -16,6 +16,7 @@ import (
 // Work gives way after shortestTurn if a request came during the last turn, and ever less often if none did.
 const shortestTurn, longestTurn = 100 * time.Microsecond, time.Millisecond
 
+// pressed is how many turns in a row must see a request before requests count as a steady flow.
 const pressed = 8
 
 // requested belongs to the process, as the processors do.
